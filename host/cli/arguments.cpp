@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/model/values.hpp"
+#include "host/catalog/model/values.hpp"
 
 namespace tessera::host {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "host/base/names.hpp"
-#include "host/bench/at_scale.hpp"
-#include "host/bench/report.hpp"
+#include "host/catalog/model/values.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
-#include "host/model/values.hpp"
-#include "host/text/words.hpp"
+#include "host/formats/text/words.hpp"
+#include "host/tools/bench/at_scale.hpp"
+#include "host/tools/bench/report.hpp"
 
 namespace tessera::host {
 namespace {

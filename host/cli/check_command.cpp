@@ -4,12 +4,12 @@
 #include <cstdio>
 
 #include "host/base/names.hpp"
-#include "host/check/conformance.hpp"
+#include "host/catalog/model/values.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
-#include "host/model/values.hpp"
-#include "host/text/byte_reader.hpp"
-#include "host/text/words.hpp"
+#include "host/formats/text/byte_reader.hpp"
+#include "host/formats/text/words.hpp"
+#include "host/tools/check/conformance.hpp"
 
 namespace tessera::host {
 namespace {

@@ -5,11 +5,11 @@
 #include <cstring>
 
 #include "host/base/process.hpp"
+#include "host/catalog/model/values.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
-#include "host/model/values.hpp"
-#include "host/text/words.hpp"
-#include "host/worker/protocol.hpp"
+#include "host/formats/text/words.hpp"
+#include "host/worker/protocol/protocol.hpp"
 
 namespace tessera::host {
 namespace {

@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "host/base/names.hpp"
+#include "host/catalog/model/json.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/cli/text_table.hpp"
-#include "host/model/json.hpp"
 
 namespace tessera::host {
 namespace {

@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "host/base/error.hpp"
+#include "host/catalog/loading/loader.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/ranks.hpp"
-#include "host/loading/loader.hpp"
 #include "host/worker/server.hpp"
 
 namespace tessera::host {

@@ -3,7 +3,7 @@
 #include "host/base/log.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
-#include "host/scaffold/project.hpp"
+#include "host/tools/scaffold/project.hpp"
 
 namespace tessera::host {
 namespace {

@@ -5,7 +5,7 @@
 #include "host/base/error.hpp"
 #include "host/base/names.hpp"
 #include "host/cli/arguments.hpp"
-#include "host/text/words.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {

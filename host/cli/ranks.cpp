@@ -5,8 +5,8 @@
 #include <csignal>
 #include <cstdio>
 
-#include "host/bands/banded_simulation.hpp"
-#include "host/sweep/runner.hpp"
+#include "host/engine/bands/banded_simulation.hpp"
+#include "host/runs/sweep/runner.hpp"
 
 namespace tessera::host {
 namespace {

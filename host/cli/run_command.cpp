@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
-#include "host/bands/fitting.hpp"
-#include "host/checkpoint/checkpointer.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/cli/run_report.hpp"
+#include "host/engine/bands/fitting.hpp"
+#include "host/engine/loop/interrupt.hpp"
+#include "host/engine/loop/progress.hpp"
+#include "host/engine/simulation/launch.hpp"
+#include "host/results/checkpoint/checkpointer.hpp"
 #include "host/results/pictures.hpp"
 #include "host/results/result_writer.hpp"
-#include "host/run/interrupt.hpp"
-#include "host/run/progress.hpp"
-#include "host/simulation/launch.hpp"
 
 namespace tessera::host {
 namespace {

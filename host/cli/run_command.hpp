@@ -1,7 +1,7 @@
 #pragma once
 
-#include "host/checkpoint/checkpoint.hpp"
 #include "host/cli/arguments.hpp"
+#include "host/results/checkpoint/checkpoint.hpp"
 
 // What `run` shares with `resume`.
 

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "host/model/values.hpp"
-#include "host/simulation/launch.hpp"
-#include "host/spec/run_file.hpp"
-#include "host/text/words.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/catalog/spec/run_file.hpp"
+#include "host/engine/simulation/launch.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "host/catalog/discovery/catalog.hpp"
 #include "host/cli/arguments.hpp"
-#include "host/discovery/catalog.hpp"
-#include "host/simulation/setup.hpp"
+#include "host/engine/simulation/setup.hpp"
 
 // The options that several subcommands share, each group with the function that reads it.
 

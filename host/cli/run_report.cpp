@@ -5,10 +5,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "host/catalog/model/json.hpp"
 #include "host/cli/text_table.hpp"
-#include "host/model/json.hpp"
-#include "host/run/progress.hpp"
-#include "host/text/words.hpp"
+#include "host/engine/loop/progress.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {

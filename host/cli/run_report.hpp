@@ -1,7 +1,7 @@
 #pragma once
 
-#include "host/run/run_loop.hpp"
-#include "host/run/time_average.hpp"
+#include "host/engine/loop/run_loop.hpp"
+#include "host/engine/loop/time_average.hpp"
 
 namespace tessera::host {
 

@@ -3,15 +3,15 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "host/catalog/model/json.hpp"
+#include "host/catalog/model/values.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
-#include "host/model/json.hpp"
-#include "host/model/values.hpp"
-#include "host/run/interrupt.hpp"
-#include "host/run/progress.hpp"
-#include "host/simulation/launch.hpp"
-#include "host/sweep/sweep_folder.hpp"
-#include "host/text/words.hpp"
+#include "host/engine/loop/interrupt.hpp"
+#include "host/engine/loop/progress.hpp"
+#include "host/engine/simulation/launch.hpp"
+#include "host/formats/text/words.hpp"
+#include "host/runs/sweep/sweep_folder.hpp"
 
 namespace tessera::host {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/base/memory.hpp"
-#include "host/text/csv_writer.hpp"
+#include "host/formats/text/csv_writer.hpp"
 
 namespace tessera::host {
 namespace {

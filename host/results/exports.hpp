@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <vector>
 
-#include "host/rasters/raster.hpp"
-#include "host/run/time_average.hpp"
+#include "host/engine/loop/time_average.hpp"
+#include "host/formats/rasters/raster.hpp"
 
 namespace tessera::host {
 

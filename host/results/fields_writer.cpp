@@ -1,7 +1,7 @@
 #include "host/results/fields_writer.hpp"
 
 #include "host/base/names.hpp"
-#include "host/simulation/fields_format.hpp"
+#include "host/engine/simulation/fields_format.hpp"
 
 namespace tessera::host {
 namespace {

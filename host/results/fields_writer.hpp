@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "host/hdf5/hdf5.hpp"
-#include "host/run/run_loop.hpp"
-#include "host/text/atomic_file.hpp"
+#include "host/base/atomic_file.hpp"
+#include "host/engine/loop/run_loop.hpp"
+#include "host/formats/hdf5/hdf5.hpp"
 
 namespace tessera::host {
 

@@ -6,8 +6,8 @@
 
 #include <cerrno>
 
+#include "host/base/atomic_file.hpp"
 #include "host/base/error.hpp"
-#include "host/text/atomic_file.hpp"
 
 namespace tessera::host {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/model/style.hpp"
+#include "host/catalog/model/style.hpp"
 
 namespace tessera::host {
 

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <string>
 
-#include "host/pictures/picture.hpp"
-#include "host/pictures/video.hpp"
-#include "host/run/run_loop.hpp"
+#include "host/engine/loop/run_loop.hpp"
+#include "host/formats/pictures/picture.hpp"
+#include "host/formats/pictures/video.hpp"
 
 namespace tessera::host {
 

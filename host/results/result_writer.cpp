@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "host/catalog/spec/run_file.hpp"
 #include "host/results/exports.hpp"
 #include "host/results/pictures.hpp"
-#include "host/spec/run_file.hpp"
 
 namespace tessera::host {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "host/engine/loop/time_average.hpp"
 #include "host/results/fields_writer.hpp"
 #include "host/results/output_folder.hpp"
 #include "host/results/series_writer.hpp"
-#include "host/run/time_average.hpp"
 
 namespace tessera::host {
 

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "host/pictures/thinned_series.hpp"
-#include "host/run/run_loop.hpp"
-#include "host/text/csv_writer.hpp"
+#include "host/engine/loop/run_loop.hpp"
+#include "host/formats/pictures/thinned_series.hpp"
+#include "host/formats/text/csv_writer.hpp"
 
 namespace tessera::host {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "host/bands/fitting.hpp"
-#include "host/checkpoint/checkpoint.hpp"
-#include "host/spec/run_file.hpp"
+#include "host/catalog/spec/run_file.hpp"
+#include "host/engine/bands/fitting.hpp"
+#include "host/results/checkpoint/checkpoint.hpp"
 
 namespace tessera::host {
 namespace {

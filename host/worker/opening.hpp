@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "host/worker/protocol.hpp"
+#include "host/worker/protocol/protocol.hpp"
 #include "host/worker/timeline.hpp"
 
 namespace tessera::host {

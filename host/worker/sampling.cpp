@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/worker/frame_colors.hpp"
+#include "host/worker/protocol/frame_colors.hpp"
 
 namespace tessera::host {
 

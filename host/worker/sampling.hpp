@@ -1,7 +1,8 @@
 #pragma once
 
-#include "host/pictures/picture.hpp"
-#include "host/worker/protocol.hpp"
+#include "host/engine/simulation/simulation.hpp"
+#include "host/formats/pictures/picture.hpp"
+#include "host/worker/protocol/protocol.hpp"
 
 // What the worker reads from a simulation for the window.
 

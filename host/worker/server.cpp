@@ -285,7 +285,7 @@ void Server::send_status() {
 
 void Server::send_frame() {
   if (!wanted_view_) return;
-  if (shown_revision_ == timeline_->revision() && same_view(*wanted_view_, shown_view_)) return;
+  if (shown_revision_ == timeline_->revision() && wanted_view_ == shown_view_) return;
   shown_view_ = *std::exchange(wanted_view_, std::nullopt);
   shown_revision_ = timeline_->revision();
   channel_.send<Event>(render_frame(timeline_->simulation(), shown_view_));

@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
-#include "host/pictures/video.hpp"
-#include "host/run/nan_watch.hpp"
-#include "host/worker/channel.hpp"
-#include "host/worker/pacing.hpp"
+#include "host/engine/loop/nan_watch.hpp"
+#include "host/formats/pictures/video.hpp"
+#include "host/worker/protocol/channel.hpp"
+#include "host/worker/protocol/pacing.hpp"
 #include "host/worker/timeline.hpp"
 
 namespace tessera::host {

@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "host/base/memory.hpp"
-#include "host/model/values.hpp"
-#include "host/simulation/changes.hpp"
-#include "host/simulation/launch.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/engine/simulation/changes.hpp"
+#include "host/engine/simulation/launch.hpp"
 
 namespace tessera::host {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "host/simulation/launch.hpp"
-#include "host/worker/history.hpp"
+#include "host/engine/simulation/launch.hpp"
+#include "host/worker/protocol/history.hpp"
 
 namespace tessera::host {
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "host/bench/workloads.hpp"
+#include "host/tools/bench/workloads.hpp"
 #include "tests/examples/example.hpp"
 
 namespace tessera::test {

@@ -9,10 +9,10 @@
 #include "host/base/error.hpp"
 #include "host/base/file_handle.hpp"
 #include "host/base/memory.hpp"
-#include "host/graphs/graph.hpp"
-#include "host/rasters/image.hpp"
-#include "host/rasters/raster.hpp"
-#include "host/text/table.hpp"
+#include "host/formats/graphs/graph.hpp"
+#include "host/formats/rasters/image.hpp"
+#include "host/formats/rasters/raster.hpp"
+#include "host/formats/text/table.hpp"
 
 namespace tessera::host {
 

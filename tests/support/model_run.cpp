@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "host/model/values.hpp"
+#include "host/catalog/model/values.hpp"
 
 namespace tessera::test {
 namespace {

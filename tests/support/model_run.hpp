@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "host/simulation/whole_simulation.hpp"
+#include "host/engine/simulation/whole_simulation.hpp"
 #include "tests/support/support.hpp"
 
 namespace tessera::test {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "host/model/values.hpp"
+#include "host/catalog/model/values.hpp"
 #include "tessera/ext/live.h"
 #include "ui/state/parameter_form.hpp"
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "host/pictures/picture.hpp"
-#include "host/rasters/image.hpp"
+#include "host/formats/pictures/picture.hpp"
+#include "host/formats/rasters/image.hpp"
 #include "tests/host/worker/headless.hpp"
 #include "tests/ui/window_driver.hpp"
 

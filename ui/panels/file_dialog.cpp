@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/model/values.hpp"
-#include "host/text/words.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/formats/text/words.hpp"
 #include "ui/platform/imgui_compat.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/report.hpp"

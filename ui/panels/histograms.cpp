@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/base/names.hpp"
-#include "host/pictures/palette.hpp"
+#include "host/formats/pictures/palette.hpp"
 #include "ui/state/numbers.hpp"
 #include "ui/widgets/plot.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/base/names.hpp"
-#include "host/text/words.hpp"
+#include "host/formats/text/words.hpp"
 #include "ui/panels/actions.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/widgets/controls.hpp"

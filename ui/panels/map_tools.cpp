@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/base/names.hpp"
-#include "host/pictures/palette.hpp"
+#include "host/formats/pictures/palette.hpp"
 #include "ui/panels/actions.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/state/numbers.hpp"

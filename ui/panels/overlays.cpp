@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "host/text/words.hpp"
+#include "host/formats/text/words.hpp"
 #include "ui/panels/actions.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/state/numbers.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "host/base/names.hpp"
-#include "host/model/values.hpp"
+#include "host/catalog/model/values.hpp"
 #include "ui/panels/actions.hpp"
 #include "ui/panels/form_rows.hpp"
 #include "ui/panels/panels.hpp"

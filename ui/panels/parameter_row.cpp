@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "host/model/values.hpp"
-#include "host/text/words.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/formats/text/words.hpp"
 #include "ui/panels/form_rows.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/state/slider_scale.hpp"

@@ -2,7 +2,7 @@
 
 #include <imgui.h>
 
-#include "host/pictures/picture.hpp"
+#include "host/formats/pictures/picture.hpp"
 
 namespace tessera::ui {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "host/worker/protocol.hpp"
+#include "host/worker/protocol/protocol.hpp"
 
 namespace tessera::ui {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/worker/frame_colors.hpp"
+#include "host/worker/protocol/frame_colors.hpp"
 
 namespace tessera::ui {
 namespace {

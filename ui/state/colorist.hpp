@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "host/worker/protocol.hpp"
+#include "host/worker/protocol/protocol.hpp"
 
 namespace tessera::ui {
 

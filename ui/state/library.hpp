@@ -6,7 +6,7 @@
 #include <optional>
 #include <thread>
 
-#include "host/discovery/catalog.hpp"
+#include "host/catalog/discovery/catalog.hpp"
 
 namespace tessera::ui {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/model/style.hpp"
-#include "host/pictures/palette.hpp"
+#include "host/catalog/model/style.hpp"
+#include "host/formats/pictures/palette.hpp"
 #include "tessera/ext/write.h"
 
 namespace tessera::ui {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <string>
 
-#include "host/worker/pacing.hpp"
+#include "host/worker/protocol/pacing.hpp"
 
 namespace tessera::ui {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "host/text/words.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::ui {
 

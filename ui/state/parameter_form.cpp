@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "host/base/names.hpp"
-#include "host/model/values.hpp"
+#include "host/catalog/model/values.hpp"
 #include "tessera/ext/live.h"
 
 namespace tessera::ui {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/spec/run_spec.hpp"
+#include "host/catalog/spec/run_spec.hpp"
 
 namespace tessera::ui {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/worker/pacing.hpp"
+#include "host/worker/protocol/pacing.hpp"
 
 namespace tessera::ui {
 

@@ -4,10 +4,10 @@
 
 #include "host/base/error.hpp"
 #include "host/base/names.hpp"
-#include "host/text/cell_splitter.hpp"
-#include "host/text/csv_writer.hpp"
-#include "host/text/text_file.hpp"
-#include "host/text/words.hpp"
+#include "host/formats/text/cell_splitter.hpp"
+#include "host/formats/text/csv_writer.hpp"
+#include "host/formats/text/text_file.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::ui {
 namespace {

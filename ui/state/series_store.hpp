@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "host/model/descriptors.hpp"
+#include "host/catalog/model/descriptors.hpp"
 
 namespace tessera::ui {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/spec/run_file.hpp"
+#include "host/catalog/spec/run_file.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -165,7 +165,7 @@ void Session::edit(const std::optional<host::Setting>& setting) {
 }
 
 void Session::look(const host::View& view) {
-  if (!is_alive() || (asked_view_ && host::same_view(*asked_view_, view))) return;
+  if (!is_alive() || asked_view_ == view) return;
   asked_view_ = view;
   send(host::request::Look{view});
 }

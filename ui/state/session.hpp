@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "host/discovery/catalog.hpp"
-#include "host/worker/worker_link.hpp"
+#include "host/catalog/discovery/catalog.hpp"
+#include "host/worker/protocol/worker_link.hpp"
 #include "ui/state/chores.hpp"
 #include "ui/state/parameter_form.hpp"
 #include "ui/state/series_store.hpp"

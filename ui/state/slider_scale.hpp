@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "host/model/descriptors.hpp"
+#include "host/catalog/model/descriptors.hpp"
 
 namespace tessera::ui {
 

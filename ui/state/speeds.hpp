@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "host/model/descriptors.hpp"
+#include "host/catalog/model/descriptors.hpp"
 
 namespace tessera::ui {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "host/spec/run_file.hpp"
-#include "host/text/words.hpp"
+#include "host/catalog/spec/run_file.hpp"
+#include "host/formats/text/words.hpp"
 #include "ui/state/speeds.hpp"
 
 namespace tessera::ui {

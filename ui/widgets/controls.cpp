@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "host/text/words.hpp"
+#include "host/formats/text/words.hpp"
 #include "ui/platform/imgui_compat.hpp"
 #include "ui/widgets/report.hpp"
 

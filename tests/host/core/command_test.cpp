@@ -1,4 +1,4 @@
-#include "host/pictures/picture.hpp"
+#include "host/formats/pictures/picture.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {

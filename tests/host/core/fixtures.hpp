@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "host/base/timing.hpp"
-#include "host/model/json.hpp"
-#include "host/model/values.hpp"
-#include "host/simulation/whole_simulation.hpp"
+#include "host/catalog/model/json.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/engine/simulation/whole_simulation.hpp"
 #include "tests/support/support.hpp"
 
 namespace tessera::host {

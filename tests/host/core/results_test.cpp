@@ -1,9 +1,9 @@
 #include <csignal>
 
 #include "host/base/names.hpp"
-#include "host/hdf5/hdf5.hpp"
-#include "host/spec/run_file.hpp"
-#include "host/text/file_hash.hpp"
+#include "host/catalog/spec/run_file.hpp"
+#include "host/formats/hdf5/hdf5.hpp"
+#include "host/formats/text/file_hash.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {

@@ -1,4 +1,4 @@
-#include "host/spec/run_file.hpp"
+#include "host/catalog/spec/run_file.hpp"
 
 #include "tests/host/core/fixtures.hpp"
 

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "host/run/progress.hpp"
-#include "host/run/time_average.hpp"
+#include "host/engine/loop/progress.hpp"
+#include "host/engine/loop/time_average.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {

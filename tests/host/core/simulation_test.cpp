@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
-#include "host/pictures/picture.hpp"
-#include "host/simulation/changes.hpp"
-#include "host/simulation/gpu.hpp"
+#include "host/engine/simulation/changes.hpp"
+#include "host/engine/simulation/gpu.hpp"
+#include "host/formats/pictures/picture.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "host/graphs/graph.hpp"
-#include "host/text/words.hpp"
+#include "host/formats/graphs/graph.hpp"
+#include "host/formats/text/words.hpp"
 #include "tests/support/file_checks.hpp"
 
 namespace tessera::host {

@@ -1,11 +1,11 @@
-#include "host/pictures/coloring.hpp"
+#include "host/formats/pictures/coloring.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "host/pictures/palette.hpp"
-#include "host/rasters/image.hpp"
+#include "host/formats/pictures/palette.hpp"
+#include "host/formats/rasters/image.hpp"
 #include "tests/support/file_checks.hpp"
 
 namespace tessera::host {

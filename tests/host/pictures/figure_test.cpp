@@ -1,11 +1,11 @@
-#include "host/pictures/figure.hpp"
+#include "host/formats/pictures/figure.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "host/pictures/scale.hpp"
-#include "host/pictures/thinned_series.hpp"
-#include "host/rasters/image.hpp"
+#include "host/formats/pictures/scale.hpp"
+#include "host/formats/pictures/thinned_series.hpp"
+#include "host/formats/rasters/image.hpp"
 #include "tests/support/file_checks.hpp"
 
 namespace tessera::host {

@@ -1,4 +1,4 @@
-#include "host/pictures/video.hpp"
+#include "host/formats/pictures/video.hpp"
 
 #include <random>
 

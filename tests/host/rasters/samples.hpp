@@ -1,7 +1,7 @@
 #pragma once
 
-#include "host/rasters/image.hpp"
-#include "host/rasters/raster.hpp"
+#include "host/formats/rasters/image.hpp"
+#include "host/formats/rasters/raster.hpp"
 #include "tests/support/file_checks.hpp"
 
 namespace tessera::host {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <numeric>
 
-#include "host/rasters/tiff_file.hpp"
+#include "host/formats/rasters/tiff_file.hpp"
 #include "tests/host/rasters/samples.hpp"
 
 namespace tessera::host {

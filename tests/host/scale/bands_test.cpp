@@ -1,5 +1,5 @@
-#include "host/bands/banded_simulation.hpp"
-#include "host/bands/fitting.hpp"
+#include "host/engine/bands/banded_simulation.hpp"
+#include "host/engine/bands/fitting.hpp"
 #include "tests/host/scale/fixtures.hpp"
 
 namespace tessera::host {

@@ -1,9 +1,9 @@
-#include "host/checkpoint/checkpoint.hpp"
+#include "host/results/checkpoint/checkpoint.hpp"
 
 #include <csignal>
 #include <thread>
 
-#include "host/text/atomic_file.hpp"
+#include "host/base/atomic_file.hpp"
 #include "tests/host/scale/fixtures.hpp"
 
 namespace tessera::host {

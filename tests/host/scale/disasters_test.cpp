@@ -1,10 +1,10 @@
 // SIGKILL and a full disk lose nothing that was saved.
 #include <csignal>
 
-#include "host/checkpoint/checkpoint.hpp"
-#include "host/spec/run_file.hpp"
-#include "host/sweep/journal.hpp"
-#include "host/sweep/sweep.hpp"
+#include "host/catalog/spec/run_file.hpp"
+#include "host/results/checkpoint/checkpoint.hpp"
+#include "host/runs/sweep/journal.hpp"
+#include "host/runs/sweep/sweep.hpp"
 #include "tests/host/scale/fixtures.hpp"
 
 namespace tessera::host {

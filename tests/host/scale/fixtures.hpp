@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "host/sweep/grid.hpp"
-#include "host/text/table.hpp"
+#include "host/formats/text/table.hpp"
+#include "host/runs/sweep/grid.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "host/spec/run_file.hpp"
+#include "host/catalog/spec/run_file.hpp"
 #include "tests/host/scale/fixtures.hpp"
 
 namespace tessera::host {

@@ -1,5 +1,5 @@
-#include "host/sweep/journal.hpp"
-#include "host/sweep/runner.hpp"
+#include "host/runs/sweep/journal.hpp"
+#include "host/runs/sweep/runner.hpp"
 #include "tests/host/scale/fixtures.hpp"
 
 namespace tessera::host {

@@ -1,9 +1,9 @@
 #include <numeric>
 #include <set>
 
-#include "host/hdf5/hdf5.hpp"
-#include "host/rasters/image.hpp"
-#include "host/rasters/raster.hpp"
+#include "host/formats/hdf5/hdf5.hpp"
+#include "host/formats/rasters/image.hpp"
+#include "host/formats/rasters/raster.hpp"
 #include "tests/host/scale/fixtures.hpp"
 
 namespace tessera::host {

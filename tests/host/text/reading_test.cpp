@@ -4,9 +4,9 @@
 #include <cmath>
 #include <random>
 
-#include "host/text/file_hash.hpp"
-#include "host/text/text_file.hpp"
-#include "host/text/words.hpp"
+#include "host/formats/text/file_hash.hpp"
+#include "host/formats/text/text_file.hpp"
+#include "host/formats/text/words.hpp"
 #include "tests/support/file_checks.hpp"
 
 namespace tessera::host {

@@ -1,4 +1,4 @@
-#include "host/text/table.hpp"
+#include "host/formats/text/table.hpp"
 
 #include <cmath>
 

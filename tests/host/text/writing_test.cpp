@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "host/text/atomic_file.hpp"
-#include "host/text/csv_writer.hpp"
+#include "host/base/atomic_file.hpp"
+#include "host/formats/text/csv_writer.hpp"
 #include "tests/support/file_checks.hpp"
 
 namespace tessera::host {

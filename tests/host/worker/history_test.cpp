@@ -1,8 +1,8 @@
-#include "host/worker/history.hpp"
+#include "host/worker/protocol/history.hpp"
 
 #include <gmock/gmock.h>
 
-#include "host/worker/pacing.hpp"
+#include "host/worker/protocol/pacing.hpp"
 
 namespace tessera::host {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "host/run/run_loop.hpp"
-#include "host/simulation/whole_simulation.hpp"
+#include "host/engine/loop/run_loop.hpp"
+#include "host/engine/simulation/whole_simulation.hpp"
 #include "tests/support/support.hpp"
 
 namespace tessera::host {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "host/base/timing.hpp"
-#include "host/discovery/catalog.hpp"
-#include "host/model/values.hpp"
-#include "host/text/words.hpp"
+#include "host/catalog/discovery/catalog.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/formats/text/words.hpp"
 #include "tests/host/worker/watcher.hpp"
 
 namespace {

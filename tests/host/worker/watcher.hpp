@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "host/base/error.hpp"
-#include "host/worker/pacing.hpp"
-#include "host/worker/worker_link.hpp"
+#include "host/worker/protocol/pacing.hpp"
+#include "host/worker/protocol/worker_link.hpp"
 
 namespace tessera::test {
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "host/discovery/catalog.hpp"
-#include "host/rasters/image.hpp"
+#include "host/catalog/discovery/catalog.hpp"
+#include "host/formats/rasters/image.hpp"
 #include "tests/host/worker/headless.hpp"
 #include "tests/host/worker/watcher.hpp"
 

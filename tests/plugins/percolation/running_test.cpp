@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "host/base/names.hpp"
-#include "host/model/values.hpp"
+#include "host/catalog/model/values.hpp"
 #include "trial.hpp"
 
 namespace percolation::test {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/text/words.hpp"
+#include "host/formats/text/words.hpp"
 #include "reference.hpp"
 #include "tessera/error.hpp"
 #include "tests/support/model_run.hpp"

@@ -1,7 +1,7 @@
 // From maps to maps, through the `tessera` command.
 #include "fixture.hpp"
-#include "host/rasters/image.hpp"
-#include "host/rasters/raster.hpp"
+#include "host/formats/rasters/image.hpp"
+#include "host/formats/rasters/raster.hpp"
 
 namespace tessera::test::wildfire {
 namespace {

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "fixture.hpp"
-#include "host/pictures/picture.hpp"
+#include "host/formats/pictures/picture.hpp"
 
 namespace tessera::test::wildfire {
 namespace {

@@ -1,0 +1,101 @@
+#include "host/base/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "host/base/error.hpp"
+
+namespace tessera::host {
+namespace {
+
+constexpr std::size_t write_buffer_bytes = std::size_t{1} << 16;
+
+std::string cannot_write(const std::filesystem::path& path, std::string_view cause) {
+  return fmt::format("cannot write {}: {}", path.string(), cause);
+}
+
+// A library may have replaced the file, so it is opened anew. Some file systems cannot sync.
+bool sync_to_disk(const std::filesystem::path& path) {
+  const FileHandle handle(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return handle && (fsync(handle.get()) == 0 || errno == EINVAL);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+  struct stat status {};
+  if (stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    throw bad_input(cannot_write(path_, "a folder, a pipe or a device has that name"));
+  }
+  static std::atomic<unsigned> serial{0};
+  do {
+    temporary_path_ = path_.parent_path() / fmt::format(".partial-{}-{}{}", getpid(), serial++,
+                                                        path_.extension().string());
+    handle_ =
+        FileHandle(open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  } while (!handle_ && errno == EEXIST);
+  if (handle_) return;
+  if (errno == ENOSPC || errno == EDQUOT || errno == EIO || errno == EMFILE) fail();
+  throw bad_input(
+      cannot_write(path_, errno == ENOENT ? "its folder does not exist" : std::strerror(errno)));
+}
+
+AtomicFile::~AtomicFile() {
+  if (!committed_) unlink(temporary_path_.c_str());
+}
+
+void AtomicFile::fail() {
+  const std::string message = cannot_write(path_, std::strerror(errno));
+  handle_.close();  // so that a later commit() fails too, and publishes no file with a gap
+  throw failure(message);
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  if (buffer_.size() + bytes.size() > write_buffer_bytes) flush();
+  if (bytes.size() > write_buffer_bytes) {
+    write_through(bytes);
+  } else {
+    buffer_ += bytes;
+  }
+}
+
+void AtomicFile::flush() {
+  write_through(buffer_);
+  buffer_.clear();
+}
+
+void AtomicFile::write_through(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(handle_.get(), bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      fail();
+    }
+  }
+}
+
+void AtomicFile::commit() {
+  flush();
+  if (close(handle_.release()) != 0 || !sync_to_disk(temporary_path_) ||
+      rename(temporary_path_.c_str(), path_.c_str()) != 0) {
+    fail();
+  }
+  committed_ = true;
+  sync_to_disk(path_.parent_path() / ".");
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+}  // namespace tessera::host

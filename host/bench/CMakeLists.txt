@@ -1,2 +1,0 @@
-tessera_add_host_library(bench SOURCES at_scale.cpp report.cpp workloads.cpp
-  LIBRARIES tessera_run tessera_sweep)

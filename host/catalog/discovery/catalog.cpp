@@ -1,0 +1,69 @@
+#include "host/catalog/discovery/catalog.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/base/error.hpp"
+#include "host/base/log.hpp"
+#include "host/base/names.hpp"
+#include "host/formats/text/words.hpp"
+
+namespace tessera::host {
+namespace {
+
+const CatalogEntry* entry_named(const std::vector<CatalogEntry>& entries, const std::string& name) {
+  const auto found = std::find_if(entries.begin(), entries.end(), [&](const CatalogEntry& entry) {
+    return entry.model.name == name;
+  });
+  return found != entries.end() ? &*found : nullptr;
+}
+
+}  // namespace
+
+const CatalogEntry& Catalog::find(const std::string& name) const {
+  if (const CatalogEntry* entry = entry_named(models, name)) return *entry;
+  if (models.empty()) {
+    throw bad_input(fmt::format("there is no model {}: no plugin was found in {}", excerpt(name),
+                                join({folders.begin(), folders.end()})));
+  }
+  std::vector<std::string> names;
+  for (const CatalogEntry& entry : models) names.push_back(entry.model.name);
+  throw bad_input(fmt::format("there is no model {}; {}", excerpt(name), suggest(name, names)));
+}
+
+void Catalog::report_problems() const {
+  for (const PluginFile& file : failures) {
+    warn(fmt::format("skipped {}: {}", file.path.string(), file.failure));
+  }
+  for (const CatalogEntry& entry : hidden) {
+    note(fmt::format("{} comes from {}, which hides the one in {}", entry.model.name,
+                     find(entry.model.name).file.string(), entry.file.string()));
+  }
+}
+
+Catalog make_catalog(std::vector<std::filesystem::path> folders,
+                     const std::vector<PluginFile>& files) {
+  Catalog catalog{std::move(folders)};
+  for (const PluginFile& file : files) {
+    if (!file.failure.empty()) {
+      catalog.failures.push_back(file);
+      continue;
+    }
+    for (const ModelDescriptor& model : file.models) {
+      const bool taken = entry_named(catalog.models, model.name) != nullptr;
+      (taken ? catalog.hidden : catalog.models).push_back({model, file.path, file.stamp});
+    }
+  }
+  std::sort(
+      catalog.models.begin(), catalog.models.end(),
+      [](const CatalogEntry& a, const CatalogEntry& b) { return a.model.name < b.model.name; });
+  return catalog;
+}
+
+Catalog discover_plugins(const std::vector<std::filesystem::path>& given) {
+  const std::vector<std::filesystem::path> folders = plugin_folders(given);
+  return make_catalog(folders, probe_plugins(plugin_files_in(folders)));
+}
+
+}  // namespace tessera::host

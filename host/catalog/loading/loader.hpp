@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "host/catalog/discovery/catalog.hpp"
+#include "host/catalog/model/abi.hpp"
+
+namespace tessera::host {
+
+/// A model whose code is in this process, where it stays until the process ends. Cheap to copy.
+class LoadedModel {
+ public:
+  /// Checks the model's descriptors. `file` is for messages and records.
+  explicit LoadedModel(const tessera_model* model, std::filesystem::path file = {});
+
+  [[nodiscard]] const tessera_model& abi() const { return *abi_; }
+  [[nodiscard]] const ModelDescriptor& descriptor() const { return *descriptor_; }
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+
+  /// Such as extension<tessera_ext_bands>(); null if the model has none.
+  template <typename Table>
+  [[nodiscard]] const Table* extension() const {
+    return find_extension<Table>(*abi_);
+  }
+
+ private:
+  const tessera_model* abi_;
+  std::shared_ptr<const ModelDescriptor> descriptor_;
+  std::filesystem::path file_;
+};
+
+/// Loads a private copy of the entry's file, which is probed again if it has changed since.
+[[nodiscard]] LoadedModel load_model(const CatalogEntry& entry);
+
+/// Loads a private copy with no probe, so a bad file can crash or hang the caller. It is for child
+/// processes. Each call makes a new copy.
+[[nodiscard]] std::vector<LoadedModel> load_unprobed(const std::filesystem::path& file);
+
+/// The child's side of probe_plugins: prints the file's models, or why it has none, and exits.
+[[noreturn]] void answer_probe(const std::filesystem::path& file);
+
+}  // namespace tessera::host

@@ -1,0 +1,311 @@
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/base/names.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/catalog/spec/run_file.hpp"
+#include "host/formats/text/text_file.hpp"
+#include "host/formats/text/words.hpp"
+
+namespace tessera::host {
+namespace {
+
+constexpr uint64_t run_file_limit = uint64_t{64} << 20;
+constexpr size_t most_dots_in_a_key = 128;
+constexpr double farthest_stroke = 0x1p40;
+
+struct Entry {
+  std::string key;
+  const toml::node* node;
+};
+
+class RunFileReader {
+ public:
+  explicit RunFileReader(const std::filesystem::path& file)
+      : name_(file.string()), folder_(typed_path(name_).parent_path()) {}
+
+  RunSpec read(const toml::table& root) {
+    check_format(root);
+    allow_keys(root,
+               {"format", "model", "preset", "steps", "seed", "replica", "every", "frames",
+                "average_from", "parameters", "inputs", "change", "sweep", "record"},
+               "; a model's parameters go under [parameters]");
+    if (!root.contains("model")) throw bad_file(name_, "it names no model; add model = \"NAME\"");
+    RunSpec spec{text(root, "model"), text(root, "preset")};
+    spec.steps = count(root, "steps");
+    spec.seed = count(root, "seed").value_or(spec.seed);
+    spec.replica = count(root, "replica").value_or(spec.replica);
+    spec.every = count(root, "every", 1);
+    spec.frames = count(root, "frames", 1);
+    spec.average_from = count(root, "average_from");
+    spec.parameters = settings(table(root, "parameters"));
+    for (const Entry& entry : entries(table(root, "inputs"))) {
+      const std::string file = text(entry);
+      if (file.empty()) throw wrong(*entry.node, entry.key + " needs a file's name");
+      spec.inputs.push_back({entry.key, typed_path(file, folder_)});
+    }
+    for (const toml::table* item : tables(root, "change")) spec.changes.push_back(change(*item));
+    std::stable_sort(spec.changes.begin(), spec.changes.end(),
+                     [](const Change& a, const Change& b) { return a.step < b.step; });
+    spec.sweep = sweep(table(root, "sweep"));
+    read_record(table(root, "record"), spec);
+    return spec;
+  }
+
+ private:
+  [[nodiscard]] std::string place(const toml::node& node) const {
+    return fmt::format("{}, line {}", name_, node.source().begin.line);
+  }
+
+  [[nodiscard]] Error wrong(const toml::node& node, const std::string& cause) const {
+    return bad_line(name_, node.source().begin.line, cause);
+  }
+
+  // In the order written, which toml++ does not keep.
+  static std::vector<Entry> entries(const toml::table& table) {
+    std::vector<Entry> all;
+    for (const auto& [key, node] : table) all.push_back({std::string(key.str()), &node});
+    std::sort(all.begin(), all.end(), [](const Entry& a, const Entry& b) {
+      return a.node->source().begin < b.node->source().begin;
+    });
+    return all;
+  }
+
+  void allow_keys(const toml::table& table, const std::vector<std::string>& keys,
+                  const std::string& hint = {}) const {
+    for (const Entry& entry : entries(table)) {
+      if (std::find(keys.begin(), keys.end(), entry.key) != keys.end()) continue;
+      throw wrong(*entry.node,
+                  fmt::format("unknown key {}; {}{}", excerpt(entry.key), suggest(entry.key, keys),
+                              nearest_name(entry.key, keys) ? "" : hint));
+    }
+  }
+
+  void require_keys(const toml::table& table, const std::vector<std::string>& keys,
+                    const std::string& owner) const {
+    for (const std::string& key : keys) {
+      if (!table.contains(key)) throw wrong(table, fmt::format("{} needs '{}'", owner, key));
+    }
+  }
+
+  void check_format(const toml::table& root) const {
+    const uint64_t format = count(root, "format", 1).value_or(run_file_format);
+    if (format <= run_file_format) return;
+    throw wrong(*root.get("format"),
+                fmt::format("format {} is from a newer Tessera; this one reads up to format {}",
+                            format, run_file_format));
+  }
+
+  // The value as it would be typed after --set.
+  [[nodiscard]] std::string typed(const Entry& entry) const {
+    if (const auto* value = entry.node->as_string()) return value->get();
+    if (const auto* value = entry.node->as_integer()) return std::to_string(value->get());
+    if (const auto* value = entry.node->as_floating_point()) return format_number(value->get());
+    if (const auto* value = entry.node->as_boolean()) return value->get() ? "true" : "false";
+    throw wrong(*entry.node, entry.key + " must be a number, true or false, or text in quotes");
+  }
+
+  [[nodiscard]] std::string text(const Entry& entry) const {
+    if (!entry.node->is_string()) throw wrong(*entry.node, entry.key + " must be text in quotes");
+    return typed(entry);
+  }
+
+  [[nodiscard]] std::string text(const toml::table& table, const std::string& key) const {
+    return table.contains(key) ? text({key, table.get(key)}) : "";
+  }
+
+  [[nodiscard]] std::optional<uint64_t> count(const toml::table& table, const std::string& key,
+                                              uint64_t minimum = 0) const {
+    const toml::node* node = table.get(key);
+    if (node == nullptr) return std::nullopt;
+    const std::string digits = typed({key, node});
+    try {
+      return parse_whole_number(digits, key, minimum);
+    } catch (const Error& error) {
+      throw wrong(*node, error.what());
+    }
+  }
+
+  [[nodiscard]] double number(const toml::table& table, const std::string& key,
+                              double absent) const {
+    const toml::node* node = table.get(key);
+    if (node == nullptr) return absent;
+    const auto value = parse_number(typed({key, node}));
+    if (!value || !std::isfinite(*value)) throw wrong(*node, key + " must be a finite number");
+    return *value;
+  }
+
+  [[nodiscard]] int64_t coordinate(const toml::table& table, const std::string& key,
+                                   int64_t absent) const {
+    const double value = number(table, key, static_cast<double>(absent));
+    if (value != std::floor(value) || std::abs(value) > farthest_stroke) {
+      throw wrong(*table.get(key), key + " must be a cell's whole-number coordinate");
+    }
+    return static_cast<int64_t>(value);
+  }
+
+  [[nodiscard]] const toml::table& table(const toml::table& parent, const std::string& key) const {
+    const toml::node* node = parent.get(key);
+    if (node == nullptr) return no_table_;
+    if (!node->is_table()) throw wrong(*node, key + " must be a table of key = value");
+    return *node->as_table();
+  }
+
+  // A lone table counts as a list of one.
+  [[nodiscard]] std::vector<const toml::table*> tables(const toml::table& parent,
+                                                       const std::string& key) const {
+    const toml::node* node = parent.get(key);
+    if (node == nullptr) return {};
+    if (!node->is_array()) return {&table(parent, key)};
+    std::vector<const toml::table*> all;
+    for (const toml::node& item : *node->as_array()) {
+      if (!item.is_table()) throw wrong(item, "each " + key + " must be a table of key = value");
+      all.push_back(item.as_table());
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::vector<std::string> list(const Entry& entry) const {
+    if (!entry.node->is_array()) throw wrong(*entry.node, entry.key + " must be a list");
+    std::vector<std::string> all;
+    for (const toml::node& item : *entry.node->as_array()) {
+      all.push_back(typed({"each value of " + entry.key, &item}));
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::vector<std::string> one_or_more(const toml::table& table,
+                                                     const std::string& key) const {
+    if (!table.contains(key)) return {};
+    const Entry entry{key, table.get(key)};
+    return entry.node->is_array() ? list(entry) : std::vector{text(entry)};
+  }
+
+  [[nodiscard]] std::vector<Setting> settings(const toml::table& table) const {
+    std::vector<Setting> all;
+    for (const Entry& entry : entries(table)) {
+      all.push_back({entry.key, typed(entry), place(*entry.node), folder_});
+    }
+    return all;
+  }
+
+  [[nodiscard]] Stroke stroke(const toml::table& table) const {
+    allow_keys(table, {"field", "x", "y", "to_x", "to_y", "radius", "value"});
+    require_keys(table, {"field", "x", "y", "value"}, "a stroke");
+    Stroke stroke{text(table, "field"), coordinate(table, "x", 0), coordinate(table, "y", 0)};
+    stroke.to_x = coordinate(table, "to_x", stroke.x);
+    stroke.to_y = coordinate(table, "to_y", stroke.y);
+    stroke.radius = number(table, "radius", 0);
+    if (stroke.radius < 0) throw wrong(*table.get("radius"), "radius must be at least 0");
+    if (table.get("value")->is_string()) stroke.category = text(table, "value");
+    if (stroke.category.empty()) stroke.value = number(table, "value", 0);
+    return stroke;
+  }
+
+  [[nodiscard]] Change change(const toml::table& item) const {
+    allow_keys(item, {"step", "set", "paint"}, "; parameters go inside set = { ... }");
+    require_keys(item, {"step"}, "a change");
+    Change change{count(item, "step").value_or(0), settings(table(item, "set")), {}, place(item)};
+    for (const toml::table* painted : tables(item, "paint"))
+      change.paint.push_back(stroke(*painted));
+    return change;
+  }
+
+  [[nodiscard]] SweepSpec sweep(const toml::table& section) const {
+    allow_keys(section, {"replicas", "vary", "mean_field", "plot", "figure"},
+               "; parameters go inside vary = { ... }");
+    SweepSpec sweep{count(section, "replicas", 1)};
+    sweep.mean_fields = one_or_more(section, "mean_field");
+    sweep.figure = {one_or_more(section, "plot"), text(section, "figure")};
+    for (const Entry& entry : entries(table(section, "vary"))) {
+      SweepAxis axis{.name = entry.key, .source = place(*entry.node), .folder = folder_};
+      if (entry.node->is_array()) {
+        axis.values = list(entry);
+      } else {
+        axis.text = typed(entry);
+      }
+      if (axis.values.empty() && axis.text.empty()) {
+        throw wrong(*entry.node, entry.key + " has no values to vary over");
+      }
+      sweep.vary.push_back(std::move(axis));
+    }
+    return sweep;
+  }
+
+  // Unknown keys are allowed here, so that later versions can record more.
+  void read_record(const toml::table& section, RunSpec& spec) const {
+    spec.record = {text(section, "plugin_version"), text(section, "backend"),
+                   count(section, "steps_done"), text(section, "state_hash")};
+    for (const Entry& entry : entries(table(section, "sha256"))) {
+      spec.record.sha256[typed_path(entry.key, folder_)] = text(entry);
+    }
+    if (!section.contains("defaults")) return;
+    for (const std::string& name : list({"defaults", section.get("defaults")})) {
+      if (const auto index = index_of(spec.parameters, name)) {
+        spec.parameters[*index].was_default = true;
+      }
+    }
+  }
+
+  std::string name_;
+  std::filesystem::path folder_;
+  toml::table no_table_;
+};
+
+// toml++ limits the nesting of values, but overflows the stack on a key like a.a.a.a...
+void refuse_deep_keys(std::string_view text, const std::filesystem::path& file) {
+  uint64_t line = 1;
+  size_t dots = 0;
+  char closer = 0;  // of the string or comment that is being skipped
+  bool escaped = false;
+  for (const char letter : text) {
+    if (letter == '\n') {
+      ++line;
+      dots = 0;
+      closer = 0;
+    } else if (closer != 0) {
+      if (letter == closer && !escaped) closer = 0;
+    } else if (letter == '"' || letter == '\'' || letter == '#') {
+      closer = letter == '#' ? '\n' : letter;
+    } else if (letter == ',') {
+      dots = 0;
+    } else if (letter == '.' && ++dots > most_dots_in_a_key) {
+      throw bad_line(file, line, "keys are nested too deeply");
+    }
+    escaped = closer == '"' && letter == '\\' && !escaped;
+  }
+}
+
+std::string syntax_hint(std::string_view text, uint64_t line) {
+  for (; line > 1; --line) text.remove_prefix(text.find('\n') + 1);
+  text = text.substr(0, text.find('\n'));
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (has("\u201c") || has("\u201d") || has("\u2018")) return "; use plain quotes, not curly ones";
+  if (has("\u00a0")) return "; the line holds a no-break space, so type its spaces again";
+  if (has("\\")) return "; put text with backslashes in 'single quotes'";
+  if (!has("=") || has("\"") || has("'") || has("[") || has("{")) return "";
+  return "; text goes in quotes, and numbers are written as in 0.5 or 1e-3";
+}
+
+}  // namespace
+
+RunSpec parse_run_file(std::string_view text, const std::filesystem::path& file) {
+  refuse_deep_keys(text, file);
+  try {
+    return RunFileReader(file).read(toml::parse(text));
+  } catch (const toml::parse_error& error) {
+    const uint64_t line = error.source().begin.line;
+    throw bad_line(
+        file, line,
+        fmt::format("not valid TOML ({}){}", error.description(), syntax_hint(text, line)));
+  }
+}
+
+RunSpec read_run_file(const std::filesystem::path& file) {
+  return parse_run_file(read_text(file, run_file_limit), file);
+}
+
+}  // namespace tessera::host

@@ -1,0 +1,64 @@
+#include "host/catalog/spec/run_spec.hpp"
+
+#include <fmt/core.h>
+
+#include "host/base/names.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/formats/text/file_hash.hpp"
+
+namespace tessera::host {
+namespace {
+
+// A preset may set an optional parameter that the user then took away again.
+void keep_unset(const ModelDescriptor& model, const Values& values, RunSpec& spec) {
+  const Values preset = resolve_values(model, spec.preset, {});
+  for (size_t index = 0; index < values.size(); ++index) {
+    const Parameter& parameter = model.parameters[index];
+    if (!values[index].is_set() && preset[index].is_set() && !parameter.default_value.is_set()) {
+      spec.parameters.push_back({parameter.name, ""});
+    }
+  }
+}
+
+}  // namespace
+
+void RunSpec::set_input(const std::string& field, const std::filesystem::path& file) {
+  std::erase_if(inputs, [&](const InputFile& input) { return input.field == field; });
+  inputs.push_back({field, typed_path(file.string())});
+}
+
+RunSpec resolved_spec(RunSpec spec, const ModelDescriptor& model, const Values& values) {
+  spec.model = model.name;
+  spec.parameters = settings_of(model, values);
+  keep_unset(model, values, spec);
+  spec.steps = spec.steps.value_or(model.default_steps);
+  spec.record = {model.version};
+  const auto remember = [&](const std::filesystem::path& file) {
+    std::error_code ignored;
+    if (is_regular_file(file, ignored)) spec.record.sha256[file] = file_sha256(file);
+  };
+  for (size_t index = 0; index < values.size(); ++index) {
+    if (model.parameters[index].is_file()) remember(values[index].text);
+  }
+  for (const InputFile& input : spec.inputs) remember(input.file);
+  return spec;
+}
+
+std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& now) {
+  std::vector<std::string> sentences;
+  if (!earlier.plugin_version.empty() && earlier.plugin_version != now.plugin_version) {
+    sentences.push_back(fmt::format("the run was recorded with version {} of the model, not {}",
+                                    earlier.plugin_version, now.plugin_version));
+  }
+  for (const auto& [file, hash] : now.sha256) {
+    const auto recorded = earlier.sha256.find(file);
+    if (recorded != earlier.sha256.end() && recorded->second != hash) {
+      sentences.push_back(fmt::format("{} has changed since the run was recorded", file));
+    }
+  }
+  return sentences;
+}
+
+std::string format_hash(uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+}  // namespace tessera::host

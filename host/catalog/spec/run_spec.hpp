@@ -1,0 +1,105 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/catalog/model/descriptors.hpp"
+
+namespace tessera::host {
+
+/// A field's starting values.
+struct InputFile {
+  std::string field;
+  std::filesystem::path file;  ///< absolute
+
+  bool operator==(const InputFile&) const = default;
+};
+
+/// Sets every cell of the picture within `radius` of the line from (x, y) to (to_x, to_y).
+/// Radius 0 is one cell wide. What lies outside the picture is cut off.
+struct Stroke {
+  std::string field;
+  int64_t x = 0;
+  int64_t y = 0;
+  int64_t to_x = x;
+  int64_t to_y = y;
+  double radius = 0;
+  double value = 0;
+  std::string category;  ///< if not empty, names the value instead
+
+  bool operator==(const Stroke&) const = default;
+};
+
+/// Takes effect once `step` steps are done: first the settings, then the strokes in order.
+struct Change {
+  uint64_t step = 0;
+  std::vector<Setting> set;
+  std::vector<Stroke> paint;
+  std::string source;  ///< for messages
+};
+
+struct SweepAxis {
+  std::string name;
+  std::string text;                 ///< as typed after --vary KEY=, unless there is a list
+  std::vector<std::string> values;  ///< a TOML list, each as typed after --set
+  std::string source;
+  std::string folder;  ///< where a relative path starts
+};
+
+struct SweepFigure {
+  std::vector<std::string> plot;  ///< the observables to show; empty for all
+  std::string kind;               ///< "curves", "heatmap", or empty for what suits
+};
+
+struct SweepSpec {
+  std::optional<uint64_t> replicas;
+  std::vector<SweepAxis> vary;           ///< in the order written
+  std::vector<std::string> mean_fields;  ///< each as typed after --mean-field
+  SweepFigure figure;
+};
+
+/// What a finished run says about itself. It changes no result.
+struct RunRecord {
+  std::string plugin_version;
+  std::string backend;
+  std::optional<uint64_t> steps_done;
+  std::string state_hash;
+  std::map<std::string, std::string> sha256;  ///< of each file read, by absolute path
+};
+
+/// Everything that decides a run's results. Where and how fast it runs is not part of it.
+struct RunSpec {
+  std::string model;
+  std::string preset;
+  std::vector<Setting> parameters;  ///< later ones win, so flags are appended
+  std::vector<InputFile> inputs;
+  std::optional<uint64_t> steps;  ///< none: the model's own count
+  uint64_t seed = 1;
+  uint64_t replica = 0;
+  std::optional<uint64_t> every;
+  std::optional<uint64_t> frames;
+  std::optional<uint64_t> average_from;
+  std::vector<Change> changes;  ///< by step; those of one step in the order written
+  SweepSpec sweep;
+  RunRecord record;
+
+  /// Replaces any earlier input for the field.
+  void set_input(const std::string& field, const std::filesystem::path& file);
+};
+
+/// The spec with nothing left to a default, as run.toml stores it: `values` (an instance's, before
+/// any change) as its parameters, the step count, the plugin's version and the files' hashes.
+[[nodiscard]] RunSpec resolved_spec(RunSpec spec, const ModelDescriptor& model,
+                                    const Values& values);
+
+/// A sentence for each way in which `now` differs from the record of an `earlier` run: an input
+/// file's contents, or the plugin's version.
+[[nodiscard]] std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& now);
+
+/// Sixteen hex digits.
+[[nodiscard]] std::string format_hash(uint64_t hash);
+
+}  // namespace tessera::host

@@ -1,5 +1,0 @@
-tessera_add_host_library(check
-  SOURCES child.cpp conformance.cpp description_checks.cpp range_check.cpp same_bits_checks.cpp
-    storage_checks.cpp subject.cpp
-  LIBRARIES tessera_bands tessera_pictures tessera_run)
-set_target_properties(tessera_check PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,0 +1,72 @@
+#include "host/engine/bands/band_plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace tessera::host {
+namespace {
+
+// One slice uploads, one computes, one downloads, and one is ready for whichever stage frees first.
+constexpr unsigned gpu_lanes = 4;
+// A trip over the bus costs as much as some 200 steps on a GPU; a copy in main memory, a few.
+constexpr uint64_t deepest_gpu_trip = 512;
+constexpr uint64_t deepest_cpu_trip = 32;
+constexpr uint64_t roomy_slice_bytes = uint64_t{32} << 20;
+// Old rows of the slice before, and of the first slice, which the last one needs.
+constexpr uint64_t slices_held_back = 2;
+
+uint64_t reach_of(const BandNeeds& needs) { return std::max<uint64_t>(1, needs.layout.reach); }
+
+// The spare buffers and a rank's halo are main memory, so they count on the CPU alone.
+uint64_t bytes_per_row(const BandNeeds& needs, unsigned lanes) {
+  const uint64_t buffers = needs.backend == Backend::cpu ? lanes + slices_held_back + 1 : 0;
+  return std::max<uint64_t>(
+      1, lanes * needs.layout.working_bytes_per_row + buffers * needs.layout.row_bytes);
+}
+
+// Larger slices save next to no ghost rows, and a trip with few slices overlaps little.
+uint64_t most_useful_rows(const BandNeeds& needs, uint64_t halo) {
+  return std::max(roomy_slice_bytes / std::max<uint64_t>(1, needs.layout.row_bytes),
+                  std::clamp(needs.rows / 16, 6 * halo, 32 * halo));
+}
+
+}  // namespace
+
+RowRange RowRange::part(uint64_t index, uint64_t parts) const {
+  const uint64_t longer = count % parts;
+  return {first + index * (count / parts) + std::min(index, longer),
+          count / parts + (index < longer ? 1 : 0)};
+}
+
+RowRange RowRange::overlap(const RowRange& other) const {
+  const uint64_t begin = std::max(first, other.first);
+  return {begin, std::max(begin, std::min(end(), other.end())) - begin};
+}
+
+// Slices of at most 2 * reach - 1 rows have at least `reach` each, however the rows divide.
+uint64_t least_working_memory(const BandNeeds& needs) {
+  return (4 * reach_of(needs) - 1) * bytes_per_row(needs, 1);
+}
+
+BandPlan plan_bands(const BandNeeds& needs, uint64_t limit) {
+  const bool on_gpu = needs.backend == Backend::cuda;
+  const uint64_t reach = reach_of(needs);
+  BandPlan plan;
+  plan.lanes = needs.lanes != 0 ? needs.lanes : on_gpu ? gpu_lanes : 1;
+  while (plan.lanes > 1 && limit / bytes_per_row(needs, plan.lanes) < 12 * reach) --plan.lanes;
+
+  const uint64_t rows_with_ghosts = limit / bytes_per_row(needs, plan.lanes);
+  plan.depth = std::clamp<uint64_t>(std::bit_floor(rows_with_ghosts / (6 * reach)), 1,
+                                    on_gpu ? deepest_gpu_trip : deepest_cpu_trip);
+  const uint64_t halo = plan.depth * reach;
+  const uint64_t rows = std::min(rows_with_ghosts - 2 * halo, most_useful_rows(needs, halo));
+  plan.slices = (needs.rows + rows - 1) / rows;
+
+  const uint64_t shortest_slice = needs.rows / plan.slices;
+  plan.depth = std::clamp<uint64_t>(std::bit_floor(shortest_slice / (3 * reach)), 1, plan.depth);
+  plan.lanes = static_cast<unsigned>(std::min<uint64_t>(plan.lanes, plan.slices));
+  plan.spares = std::min(plan.slices, plan.lanes + slices_held_back);
+  return plan;
+}
+
+}  // namespace tessera::host

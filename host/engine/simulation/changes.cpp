@@ -1,0 +1,156 @@
+#include "host/engine/simulation/changes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "host/base/names.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/formats/text/words.hpp"
+
+namespace tessera::host {
+namespace {
+
+constexpr int64_t patch_side = 1024;
+
+Values changed_values(const Simulation& simulation, const std::vector<Setting>& settings) {
+  const ModelDescriptor& model = simulation.model();
+  Values values = simulation.info().values;
+  apply_settings(model, settings, values);
+  for (const Setting& setting : settings) {
+    for (const size_t index : parameters_named(model, setting.name)) {
+      if (model.parameters[index].is_live()) continue;
+      std::vector<Parameter> live = model.parameters;
+      std::erase_if(live, [](const Parameter& parameter) { return !parameter.is_live(); });
+      const std::string others =
+          live.empty() ? "nor can any other" : "these can: " + join(names_of(live));
+      throw located(setting.source, bad_input(fmt::format("{} cannot change during a run; {}",
+                                                          setting.name, others)));
+    }
+  }
+  return values;
+}
+
+size_t painted_field(const InstanceInfo& info, const Stroke& stroke) {
+  std::vector<Field> writable = info.fields;
+  std::erase_if(writable, [](const Field& field) { return !field.has(TESSERA_FIELD_WRITABLE); });
+  const auto index = index_of(info.fields, stroke.field);
+  if (index && index_of(writable, stroke.field)) return *index;
+  throw bad_input(fmt::format("there is no field {} that can be painted; {}", excerpt(stroke.field),
+                              suggest(stroke.field, names_of(writable))));
+}
+
+double painted_value(const Field& field, const Stroke& stroke) {
+  if (!stroke.category.empty()) {
+    if (const auto index = index_of(field.categories, stroke.category)) {
+      return static_cast<double>(*index);
+    }
+    throw bad_input(fmt::format("{} has no category {}; {}", field.name, excerpt(stroke.category),
+                                suggest(stroke.category, names_of(field.categories))));
+  }
+  const auto count = static_cast<double>(field.categories.size());
+  if (count > 0 &&
+      (stroke.value < 0 || stroke.value >= count || stroke.value != std::floor(stroke.value))) {
+    throw bad_input(fmt::format("{} cannot be painted with {}; it takes 0 to {} ({})", field.name,
+                                format_number(stroke.value), count - 1,
+                                join(names_of(field.categories))));
+  }
+  return stroke.value;
+}
+
+// Without a division, whole-number coordinates give exact answers on every machine.
+bool within_reach(const Stroke& stroke, int64_t x, int64_t y, double reach) {
+  const auto dx = static_cast<double>(stroke.to_x - stroke.x);
+  const auto dy = static_cast<double>(stroke.to_y - stroke.y);
+  const auto px = static_cast<double>(x - stroke.x);
+  const auto py = static_cast<double>(y - stroke.y);
+  const double along = px * dx + py * dy;
+  const double length_squared = dx * dx + dy * dy;
+  if (along <= 0) return px * px + py * py <= reach * reach;
+  if (along >= length_squared)
+    return (px - dx) * (px - dx) + (py - dy) * (py - dy) <= reach * reach;
+  const double across = px * dy - py * dx;
+  return across * across <= reach * reach * length_squared;
+}
+
+// Half a cell keeps the thinnest line unbroken.
+double reach_of(const Stroke& stroke) { return std::clamp(stroke.radius, 0.5, 0x1p42); }
+
+// False if the stroke misses the patch.
+bool fill_patch(Patch& patch, const Stroke& stroke, double value) {
+  const double reach = reach_of(stroke);
+  const auto left = static_cast<int64_t>(patch.x);
+  const auto top = static_cast<int64_t>(patch.y);
+  if (!within_reach(stroke, left, top, reach + 2 * patch_side)) return false;
+  patch.values.assign(patch.width * patch.height, std::numeric_limits<double>::quiet_NaN());
+  bool touched = false;
+  for (uint64_t index = 0; index < patch.values.size(); ++index) {
+    const auto column = static_cast<int64_t>(index % patch.width);
+    const auto row = static_cast<int64_t>(index / patch.width);
+    if (!within_reach(stroke, left + column, top + row, reach)) continue;
+    patch.values[index] = value;
+    touched = true;
+  }
+  return touched;
+}
+
+void paint(Simulation& simulation, const Stroke& stroke) {
+  const InstanceInfo& info = simulation.info();
+  Patch patch{painted_field(info, stroke)};
+  const double value = painted_value(info.fields[patch.field], stroke);
+  const auto margin = static_cast<int64_t>(reach_of(stroke));
+  const auto span = [margin](int64_t from, int64_t to, uint64_t size) {
+    return std::pair(std::max<int64_t>(0, std::min(from, to) - margin),
+                     std::min(static_cast<int64_t>(size), std::max(from, to) + margin + 1));
+  };
+  const auto [left, right] = span(stroke.x, stroke.to_x, info.picture_width);
+  const auto [top, bottom] = span(stroke.y, stroke.to_y, info.picture_height);
+  for (int64_t y = top; y < bottom; y += patch_side) {
+    for (int64_t x = left; x < right; x += patch_side) {
+      patch.x = x;
+      patch.y = y;
+      patch.width = std::min(patch_side, right - x);
+      patch.height = std::min(patch_side, bottom - y);
+      if (fill_patch(patch, stroke, value)) simulation.write(patch);
+    }
+  }
+}
+
+void at_change(const Change& change, const std::function<void()>& body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    if (change.source.empty()) throw;
+    throw located(change.source, error);
+  }
+}
+
+}  // namespace
+
+void apply_change(Simulation& simulation, const Change& change) {
+  const Values values = changed_values(simulation, change.set);
+  at_change(change, [&] {
+    if (!change.set.empty()) simulation.set_live(values);
+    for (const Stroke& stroke : change.paint) paint(simulation, stroke);
+  });
+}
+
+void check_changes(const Simulation& simulation, const std::vector<Change>& changes) {
+  const Instance& instance = simulation.instance();
+  const InstanceInfo& info = simulation.info();
+  for (const Change& change : changes) {
+    changed_values(simulation, change.set);
+    at_change(change, [&] {
+      if (!change.set.empty())
+        (void)instance.require<tessera_ext_live>("change parameters during a run");
+      for (const Stroke& stroke : change.paint) {
+        (void)instance.require<tessera_ext_write>("be painted");
+        painted_value(info.fields[painted_field(info, stroke)], stroke);
+      }
+    });
+  }
+}
+
+}  // namespace tessera::host

@@ -1,0 +1,183 @@
+#include "host/engine/simulation/host_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "host/base/error.hpp"
+#include "host/base/memory.hpp"
+#include "host/base/names.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/formats/text/words.hpp"
+
+namespace tessera::host {
+namespace {
+
+HostTable& table_at(void* context) { return *static_cast<HostTable*>(context); }
+
+Error not_an_input(const std::string& model, const std::vector<Field>& fields,
+                   const std::string& name) {
+  std::vector<Field> inputs = fields;
+  std::erase_if(inputs, [](const Field& field) { return !field.has(TESSERA_FIELD_INPUT); });
+  if (index_of(inputs, name)) {
+    return bad_input(
+        fmt::format("{} does not read the input '{}' with these settings", model, name));
+  }
+  return bad_input(fmt::format("{} has no input field {}; {}", model, excerpt(name),
+                               suggest(name, names_of(inputs))));
+}
+
+void check_input(const ModelDescriptor& model, const InputFile& input) {
+  // A field that the model does not list may still come with other parameters.
+  if (const auto field = index_of(model.fields, input.field)) {
+    if (model.fields[*field].has(TESSERA_FIELD_INPUT)) return;
+    throw not_an_input(model.name, model.fields, input.field);
+  }
+  const auto parameter = index_of(model.parameters, input.field);
+  if (parameter && model.parameters[*parameter].is_file()) {
+    throw bad_input(
+        fmt::format("'{0}' is a parameter, not a field; use --set {0}=FILE", input.field));
+  }
+}
+
+}  // namespace
+
+Setup make_setup(const ModelDescriptor& model, const RunSpec& spec) {
+  for (const InputFile& input : spec.inputs) check_input(model, input);
+  return {resolve_values(model, spec.preset, spec.parameters), spec.inputs, spec.seed,
+          spec.replica};
+}
+
+tessera_status status_of(const std::function<void()>& body, tessera_error* error,
+                         std::exception_ptr& thrown) noexcept {
+  const auto report = [&](tessera_status status, const char* message) {
+    if (!thrown) thrown = std::current_exception();
+    if (error != nullptr) std::snprintf(error->message, sizeof error->message, "%s", message);
+    return status;
+  };
+  try {
+    body();
+    return TESSERA_OK;
+  } catch (const Error& cause) {
+    return report(cause.kind() == Error::Kind::bad_input ? TESSERA_INVALID : TESSERA_FAILED,
+                  cause.what());
+  } catch (const std::bad_alloc&) {
+    return report(TESSERA_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& cause) {
+    return report(TESSERA_FAILED, cause.what());
+  }
+}
+
+HostTable::HostTable(const ModelDescriptor& model, const Setup& setup)
+    : model_(model), setup_(setup), abi_{sizeof(tessera_host), setup.threads->size(), this} {
+  abi_.log = [](void* context, uint32_t level, const char* message) {
+    table_at(context).tell(level == TESSERA_LOG_WARNING ? LogLevel::warning : LogLevel::note,
+                           message != nullptr ? message : "");
+  };
+  abi_.parallel_for = [](void* context, uint64_t count, tessera_task task, void* data) {
+    table_at(context).setup_.threads->for_each(count, [=](uint64_t index) { task(data, index); });
+  };
+  abi_.cancelled = [](void* context) -> int32_t {
+    const HostTable& table = table_at(context);
+    return table.setup_.cancel != nullptr && *table.setup_.cancel && table.shields_ == 0;
+  };
+  abi_.free_memory = [](void* /*context*/) { return free_memory(); };
+  abi_.extension = [](void*, const char*, uint32_t) -> const void* { return nullptr; };
+  serve_inputs();
+}
+
+template <typename Abi, typename Read>
+tessera_status HostTable::serve(void* context, const char* name, const Abi** result,
+                                tessera_error* error, Read read) {
+  HostTable& table = table_at(context);
+  *result = nullptr;
+  return status_of([&] { *result = std::invoke(read, table, name != nullptr ? name : ""); }, error,
+                   table.input_error_);
+}
+
+void HostTable::serve_inputs() {
+  abi_.raster = [](void* context, const char* name, auto result, tessera_error* error) {
+    return serve(context, name, result, error, &HostTable::raster);
+  };
+  abi_.image = [](void* context, const char* name, auto result, tessera_error* error) {
+    return serve(context, name, result, error, &HostTable::image);
+  };
+  abi_.table = [](void* context, const char* name, auto result, tessera_error* error) {
+    return serve(context, name, result, error, &HostTable::table);
+  };
+  abi_.graph = [](void* context, const char* name, uint32_t flags, const tessera_graph** result,
+                  tessera_error* error) {
+    return serve(context, name, result, error, [flags](HostTable& table, const char* parameter) {
+      return table.graph(parameter, flags);
+    });
+  };
+}
+
+void HostTable::tell(LogLevel level, const std::string& message) const {
+  if (setup_.log) return setup_.log(level, message);
+  log(level, model_.name + ": " + message);
+}
+
+const std::string& HostTable::file_of(const std::string& parameter, ParameterType type) {
+  const auto index = index_of(model_.parameters, parameter);
+  if (!index || model_.parameters[*index].type != type) {
+    throw failure(fmt::format("{} asks for the {} {}, but has no such parameter", model_.name,
+                              to_string(type), excerpt(parameter)));
+  }
+  parameters_read_.insert(parameter);
+  return setup_.values.at(*index).text;
+}
+
+const tessera_raster* HostTable::raster(const std::string& field) {
+  const auto input = std::find_if(setup_.inputs.begin(), setup_.inputs.end(),
+                                  [&](const InputFile& given) { return given.field == field; });
+  if (input == setup_.inputs.end()) return nullptr;
+  fields_read_.insert(field);
+  const auto index = index_of(model_.fields, field);
+  const auto raster =
+      setup_.cache->raster(input->file, index ? model_.fields[*index] : Field{field});
+  for (const auto& [name, earlier] : grids_)
+    require_same_grid(*earlier, name, *raster, input->file);
+  grids_.emplace_back(input->file, raster.get());
+  if (!provenance_.georeference) provenance_.georeference = raster->georeference;
+  return &rasters_.emplace_back(raster->abi());
+}
+
+const tessera_image* HostTable::image(const std::string& parameter) {
+  const std::string& file = file_of(parameter, ParameterType::image);
+  return file.empty() ? nullptr : &images_.emplace_back(setup_.cache->image(file)->abi());
+}
+
+const tessera_graph* HostTable::graph(const std::string& parameter, uint32_t flags) {
+  const std::string& file = file_of(parameter, ParameterType::graph);
+  if (file.empty()) return nullptr;
+  const auto graph = setup_.cache->graph(file, flags);
+  if (!provenance_.graph) provenance_.graph = graph;
+  return &graphs_.emplace_back(graph->abi());
+}
+
+const tessera_table* HostTable::table(const std::string& parameter) {
+  const std::string& file = file_of(parameter, ParameterType::table);
+  return file.empty() ? nullptr : &tables_.emplace_back(*setup_.cache->table(file)).abi();
+}
+
+void HostTable::rethrow_input_error() const {
+  if (input_error_) std::rethrow_exception(input_error_);
+}
+
+void HostTable::check_all_read(const InstanceInfo& info) const {
+  for (const InputFile& input : setup_.inputs) {
+    if (!fields_read_.contains(input.field))
+      throw not_an_input(model_.name, info.fields, input.field);
+  }
+  for (size_t index = 0; index < model_.parameters.size(); ++index) {
+    const Parameter& parameter = model_.parameters[index];
+    if (parameter.is_file() && !setup_.values[index].text.empty() &&
+        !parameters_read_.contains(parameter.name)) {
+      tell(LogLevel::warning, fmt::format("'{}' is not read with these settings", parameter.name));
+    }
+  }
+}
+
+}  // namespace tessera::host

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "host/catalog/model/descriptors.hpp"
+#include "host/formats/graphs/graph.hpp"
+#include "host/formats/rasters/image.hpp"
+#include "host/formats/rasters/raster.hpp"
+#include "host/formats/text/table.hpp"
+
+namespace tessera::host {
+
+/// Decodes each file once, however many instances ask for it and from whichever threads.
+class InputCache {
+ public:
+  /// An image gives grey levels: from 0 to 1 for a real field, from 0 to 255 for an integer one.
+  /// A fields.h5 gives the last frame of the field of that name.
+  std::shared_ptr<const Raster> raster(const std::filesystem::path& file, const Field& field);
+  std::shared_ptr<const Image> image(const std::filesystem::path& file);
+  std::shared_ptr<const Graph> graph(const std::filesystem::path& file, uint32_t flags);
+  std::shared_ptr<const Table> table(const std::filesystem::path& file);
+
+ private:
+  template <typename Decoded, typename Decode>
+  std::shared_ptr<const Decoded> remembered(const std::string& key, Decode decode);
+
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<const void>> decoded_;
+};
+
+}  // namespace tessera::host

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/formats/rasters/georeference.hpp"
+#include "tessera/abi/input.h"
+
+namespace tessera::host {
+
+struct Raster {
+  std::uint64_t width = 0;
+  std::uint64_t height = 0;
+  std::vector<double> values;  ///< row by row from the top; NaN where there is no data
+  std::optional<Georeference> georeference;
+  std::vector<std::string> notes;  ///< what was assumed or left out, to tell the user
+  double white = 0;                ///< the level of white if the file is a picture, otherwise 0
+
+  /// Points into this raster.
+  [[nodiscard]] tessera_raster abi() const {
+    return {sizeof(tessera_raster),
+            0,
+            width,
+            height,
+            values.data(),
+            georeference ? georeference->cell_width_metres : 0,
+            georeference ? georeference->cell_height_metres : 0};
+  }
+};
+
+/// .npy, ESRI ASCII, TIFF, GeoTIFF, or an image as grey levels from 0 to `white`; told by content.
+[[nodiscard]] Raster read_raster(const std::filesystem::path& path);
+
+/// Bad input, with both descriptions, unless the rasters have the same size and, where both say
+/// where they lie, the same position and coordinate system.
+void require_same_grid(const Raster& first, const std::string& first_name, const Raster& second,
+                       const std::string& second_name);
+
+inline constexpr double written_no_data = -9999;
+
+/// Both write atomically, with the raster's georeference and with NaN as -9999.
+/// A GeoTIFF holds 32-bit floats, or 64-bit ones where whole numbers need them.
+void write_geotiff(const std::filesystem::path& path, const Raster& raster);
+/// Also writes a .prj file beside it, if the coordinate system is known.
+void write_esri_ascii(const std::filesystem::path& path, const Raster& raster);
+
+}  // namespace tessera::host

@@ -1,0 +1,136 @@
+#include "host/runs/sweep/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "host/base/names.hpp"
+#include "host/catalog/model/values.hpp"
+#include "host/formats/text/words.hpp"
+
+namespace tessera::host {
+namespace {
+
+constexpr uint64_t most_values_of_a_key = 1'000'000;
+constexpr int tidy_digits = 13;
+
+// Drops the noise of the arithmetic, so that 0.1:0.3:3 gives 0.2, as the user would type it.
+std::string tidy_number(double value, double scale) {
+  const int magnitude = scale == 0 ? 0 : static_cast<int>(std::floor(std::log10(scale)));
+  const std::string rounded = fmt::format("{:.{}f}", value, std::max(0, tidy_digits - magnitude));
+  return format_number(parse_number(rounded).value_or(value) + 0.0);
+}
+
+std::vector<std::string> expand_range(const Parameter& parameter, const std::string& text) {
+  const std::vector<std::string> parts = split_list(text, ':');
+  const bool geometric = parts.size() == 4 && lower_case(parts[3]) == "log";
+  if (parts.size() != 3 && !geometric) {
+    throw bad_input(
+        fmt::format("a range is LO:HI:COUNT or LO:HI:COUNT:log, not {}", excerpt(text)));
+  }
+  const auto end = [&](const std::string& part) {
+    const Value value = parse_value(parameter, part);
+    if (!value.is_set()) throw bad_input(fmt::format("the range {} lacks an end", excerpt(text)));
+    return parameter.type == ParameterType::real ? value.real : static_cast<double>(value.integer);
+  };
+  const double low = end(parts[0]);
+  const double high = end(parts[1]);
+  const uint64_t count =
+      parse_whole_number(parts[2], "the COUNT of LO:HI:COUNT", low == high ? 1 : 2);
+  if (count > most_values_of_a_key) {
+    throw bad_input(fmt::format("a range has {} values at most", most_values_of_a_key));
+  }
+  if (geometric && !(low * high > 0)) throw bad_input("a log range cannot reach or cross 0");
+
+  std::vector<std::string> values{parts[0]};
+  for (uint64_t index = 1; index + 1 < count; ++index) {
+    const double share = static_cast<double>(index) / static_cast<double>(count - 1);
+    const double value = geometric ? low * std::pow(high / low, share) : low + (high - low) * share;
+    values.push_back(
+        tidy_number(value, geometric ? std::abs(value) : std::max(std::abs(low), std::abs(high))));
+  }
+  if (count > 1) values.push_back(parts[1]);
+  return values;
+}
+
+GridAxis expand_axis(const ModelDescriptor& model, const SweepAxis& given) {
+  const size_t index = parameters_named(model, given.name).front();
+  const Parameter& parameter = model.parameters[index];
+  std::vector<std::string> typed = given.values;
+  if (typed.empty()) {
+    const bool is_range = parameter.is_number() && given.text.find(':') != std::string::npos;
+    typed = is_range ? expand_range(parameter, given.text) : split_list(given.text);
+    if (std::find(typed.begin(), typed.end(), "") != typed.end()) {
+      throw bad_input(fmt::format("{} has an empty value in {}", given.name, excerpt(given.text)));
+    }
+  }
+  GridAxis axis{given.name, {}, parameter.is_number()};
+  Values values = default_values(model);
+  std::set<std::string> seen;
+  for (const std::string& text : typed) {
+    apply_settings(model, {{given.name, text, {}, given.folder}}, values);
+    axis.values.push_back(format_value(parameter, values[index]));
+    axis.numeric = axis.numeric && values[index].is_set();
+    if (!seen.insert(axis.values.back()).second) {
+      throw bad_input(fmt::format("{} has the value {} twice", given.name, excerpt(text)));
+    }
+  }
+  return axis;
+}
+
+}  // namespace
+
+std::vector<std::string> split_list(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t begin = 0; begin <= text.size();) {
+    const size_t end = std::min(text.find(separator, begin), text.size());
+    parts.emplace_back(trim(text.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return parts;
+}
+
+SweepGrid::SweepGrid(const ModelDescriptor& model, const std::vector<SweepAxis>& vary) {
+  std::set<size_t> varied;
+  for (const SweepAxis& given : vary) {
+    try {
+      for (const size_t index : parameters_named(model, given.name)) {
+        if (varied.insert(index).second) continue;
+        throw bad_input(model.parameters[index].name + " is varied twice");
+      }
+      axes_.push_back(expand_axis(model, given));
+      points_ *= axes_.back().values.size();
+      if (points_ > most_sweep_runs) {
+        throw bad_input(fmt::format("a sweep has {} runs at most", most_sweep_runs));
+      }
+    } catch (const Error& error) {
+      throw located(given.source, error);
+    }
+  }
+}
+
+size_t SweepGrid::place(uint64_t point, size_t axis) const {
+  for (size_t later = axis + 1; later < axes_.size(); ++later) point /= axes_[later].values.size();
+  return point % axes_[axis].values.size();
+}
+
+std::vector<Setting> SweepGrid::settings(uint64_t point) const {
+  std::vector<Setting> all;
+  for (size_t axis = 0; axis < axes_.size(); ++axis) {
+    all.push_back({axes_[axis].name, axes_[axis].values[place(point, axis)]});
+  }
+  return all;
+}
+
+std::string SweepGrid::label(uint64_t point, size_t except) const {
+  std::vector<std::string> parts;
+  for (size_t axis = 0; axis < axes_.size(); ++axis) {
+    if (axis == except) continue;
+    parts.push_back(axes_[axis].name + "=" + axes_[axis].values[place(point, axis)]);
+  }
+  return join(parts);
+}
+
+}  // namespace tessera::host

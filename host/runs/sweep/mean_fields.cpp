@@ -1,0 +1,133 @@
+#include "host/runs/sweep/mean_fields.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/base/atomic_file.hpp"
+#include "host/base/names.hpp"
+#include "host/catalog/model/style.hpp"
+#include "host/engine/simulation/fields_format.hpp"
+
+namespace tessera::host {
+namespace {
+
+constexpr uint64_t mean_field_format = 1;
+constexpr uint64_t longest_mean_picture_side = 4096;
+constexpr uint64_t shortest_mean_picture_side = 512;
+constexpr uint64_t cells_in_a_chunk = uint64_t{1} << 17;
+
+// Where a map has no data, the model has only made something up.
+void blank_unmapped_cells(Raster& mean, const Simulation& simulation) {
+  const Setup& setup = simulation.instance().setup();
+  const std::vector<Field>& fields = simulation.model().fields;
+  for (const InputFile& input : setup.inputs) {
+    const auto index = index_of(fields, input.field);
+    const auto map = setup.cache->raster(input.file, index ? fields[*index] : Field{input.field});
+    if (!map->georeference || map->values.size() != mean.values.size()) continue;
+    for (size_t cell = 0; cell < mean.values.size(); ++cell) {
+      if (std::isnan(map->values[cell])) mean.values[cell] = NAN;
+    }
+  }
+}
+
+void write_mean_hdf5(const std::filesystem::path& path, const std::string& name, const Raster& mean,
+                     const hdf5::Shape& shape, const std::string& point, uint64_t replicas) {
+  AtomicFile target(path);
+  hdf5::File file = hdf5::File::create(target.temporary_path(), path);
+  file.set_attribute("format", mean_field_format);
+  file.set_attribute("point", point);
+  file.set_attribute("replicas", replicas);
+  if (mean.georeference) write_georeference(file, *mean.georeference);
+  hdf5::Shape chunk = shape;
+  chunk.back() = std::min(chunk.back(), cells_in_a_chunk);
+  if (chunk.size() == 2) chunk[0] = std::min(chunk[0], cells_in_a_chunk / chunk[1]);
+  hdf5::Dataset values = file.create_dataset(name, TESSERA_ELEMENT_F64, shape, {chunk, true});
+  values.write(hdf5::Shape(shape.size()), shape, TESSERA_ELEMENT_F64, mean.values.data());
+  values.close();
+  file.close();
+  target.commit();
+}
+
+// Which cell or node each pixel shows; -1 for none.
+std::vector<int64_t> shown_cells(Simulation& simulation, const View& view) {
+  std::vector<int64_t> cells(view.pixels_x * view.pixels_y);
+  if (view.mode == TESSERA_VIEW_PLACES) {
+    simulation.render(view, cells.data());
+    return cells;
+  }
+  for (uint64_t pixel = 0; pixel < cells.size(); ++pixel) {
+    const uint64_t row = pixel / view.pixels_x * view.height / view.pixels_y;
+    const uint64_t column = pixel % view.pixels_x * view.width / view.pixels_x;
+    cells[pixel] = static_cast<int64_t>(row * view.width + column);
+  }
+  return cells;
+}
+
+Picture mean_picture(Simulation& simulation, const FieldQuery& query, const Raster& mean) {
+  const InstanceInfo& info = simulation.info();
+  const size_t field = index_of(info.fields, query.field).value_or(0);
+  const uint64_t side = std::max(info.picture_width, info.picture_height);
+  const uint64_t shrink = (side + longest_mean_picture_side - 1) / longest_mean_picture_side;
+  View view{field, 0, 0, info.picture_width, info.picture_height};
+  view.pixels_x = (view.width + shrink - 1) / shrink;
+  view.pixels_y = (view.height + shrink - 1) / shrink;
+  if (info.is_network()) view.mode = TESSERA_VIEW_PLACES;
+
+  const bool is_share = !query.among.empty();
+  FieldStyle style{TESSERA_ELEMENT_F64, is_share ? "inferno" : info.fields[field].palette};
+  style.network = info.is_network();
+  if (is_share) style.range = ColorRange{0, 1};
+  if (is_share && info.backdrop) {
+    // The backdrop shows where nothing happened, and a rare event must not look like a black scar.
+    style.missing = 0;
+    style.range = ColorRange{-0.4, 1};
+  }
+  std::vector<double> pixels;
+  for (const int64_t cell : shown_cells(simulation, view)) {
+    pixels.push_back(cell < 0 ? NAN : mean.values.at(cell));
+  }
+  const tessera_backdrop backdrop = info.backdrop ? info.backdrop->abi() : tessera_backdrop{};
+  const Picture picture = colorize(style, {pixels.data(), view.pixels_x, view.pixels_y},
+                                   {info.backdrop ? &backdrop : nullptr, view.width, view.height});
+  return enlarged(picture, std::max<uint64_t>(1, shortest_mean_picture_side / side));
+}
+
+void write_point_fields(const Sweep& sweep, const Journal& journal, uint64_t point,
+                        const std::function<std::unique_ptr<Simulation>(uint64_t)>& make,
+                        const std::filesystem::path& folder) {
+  std::vector<FieldMean> means(sweep.mean_fields().size());
+  std::unique_ptr<Simulation> simulation;
+  uint64_t replicas = 0;
+  for_each_good_run(sweep, journal, point, [&](const RunResult& result) {
+    if (replicas++ == 0) simulation = make(result.run);
+    for (size_t index = 0; index < means.size(); ++index) means[index].add(result.fields.at(index));
+  });
+  if (replicas == 0) return;
+  const hdf5::Shape& shape = simulation->info().shape;
+  for (size_t index = 0; index < means.size(); ++index) {
+    const FieldQuery& query = sweep.mean_fields()[index];
+    Raster mean{shape.back(), shape.size() == 2 ? shape[0] : 1, std::move(means[index]).means(),
+                simulation->instance().provenance().georeference};
+    if (mean.georeference) blank_unmapped_cells(mean, *simulation);
+    const std::string stem = (folder / ("mean_" + query.name())).string() +
+                             (sweep.grid().points() > 1 ? fmt::format("_{}", point) : "");
+    write_mean_hdf5(stem + ".h5", query.name(), mean, shape, sweep.grid().label(point), replicas);
+    write_png(stem + ".png", mean_picture(*simulation, query, mean));
+    if (!mean.georeference) continue;
+    write_geotiff(stem + ".tif", mean);
+    write_esri_ascii(stem + ".asc", mean);
+  }
+}
+
+}  // namespace
+
+void write_mean_fields(const Sweep& sweep, const Journal& journal,
+                       const std::function<std::unique_ptr<Simulation>(uint64_t run)>& make,
+                       const std::filesystem::path& folder) {
+  for (uint64_t point = 0; point < sweep.grid().points(); ++point) {
+    write_point_fields(sweep, journal, point, make, folder);
+  }
+}
+
+}  // namespace tessera::host

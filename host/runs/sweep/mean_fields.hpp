@@ -1,0 +1,14 @@
+#pragma once
+
+#include "host/runs/sweep/summary.hpp"
+
+namespace tessera::host {
+
+/// For each --mean-field and point, mean_NAME.png and .h5, and where an input says where it lies,
+/// .tif and .asc. With several points, the name ends in the point's row of summary.csv, from 0.
+/// `make` gives a run's simulation at step 0, which knows the shape, backdrop and georeference.
+void write_mean_fields(const Sweep& sweep, const Journal& journal,
+                       const std::function<std::unique_ptr<Simulation>(uint64_t run)>& make,
+                       const std::filesystem::path& folder);
+
+}  // namespace tessera::host

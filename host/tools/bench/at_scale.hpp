@@ -1,0 +1,22 @@
+#pragma once
+
+#include "host/tools/bench/workloads.hpp"
+
+// Workloads with a memory limit or with many runs, whose rates are shares of an ordinary one's.
+
+namespace tessera::host {
+
+/// As measure_workload, but sliced or as a sweep where the workload says so. A sweep's time
+/// includes making each run and reading it out, and its hash is the sum of its runs' hashes.
+[[nodiscard]] Measurement measure_at_scale(const LoadedModel& model, const Workload& workload,
+                                           const Setup& setup);
+
+/// As plain_hash. A sweep's runs are taken one by one.
+[[nodiscard]] uint64_t plain_hash_at_scale(const LoadedModel& model, const Workload& workload,
+                                           const Setup& setup);
+
+/// What the workload's rate is compared with, if anything.
+[[nodiscard]] std::optional<Workload> baseline_of(const LoadedModel& model,
+                                                  const Workload& workload);
+
+}  // namespace tessera::host
