@@ -37,17 +37,22 @@ std::vector<std::string> field_row(const Field& field) {
   for (const Category& category : field.categories) {
     categories.push_back(fmt::format("{} {}", categories.size(), category.name));
   }
-  return {field.name, element_name(field.element),
-          with_remarks(field.help,
-                       {join(categories), field.unit, field.has(TESSERA_FIELD_INPUT) ? "input" : "",
-                        field.has(TESSERA_FIELD_WRITABLE) ? "can be painted" : "",
-                        field.has(TESSERA_FIELD_DISPLAY_ONLY) ? "not stored" : ""})};
+  return {
+      field.name, element_name(field.element),
+      with_remarks(field.help,
+                   {join(categories), field.unit, field.has(TESSERA_FIELD_INPUT) ? "input" : "",
+                    field.has(TESSERA_FIELD_WRITABLE) ? "can be painted" : "",
+                    field.vector.empty() ? "" : field.axis_name() + " component of " + field.vector,
+                    field.has(TESSERA_FIELD_OVERLAY) ? "overlay" : "",
+                    field.has(TESSERA_FIELD_DISPLAY_ONLY) ? "not stored" : ""})};
 }
 
 std::vector<std::string> observable_row(const Observable& observable) {
   const std::string length =
       observable.length > 0 ? fmt::format("{} values", observable.length) : "";
-  return {observable.name, with_remarks(observable.help, {length, observable.unit})};
+  return {observable.name,
+          with_remarks(observable.help,
+                       {length, observable.unit, observable.is_time() ? "physical time" : ""})};
 }
 
 template <typename Item>

@@ -16,19 +16,26 @@ namespace {
 constexpr uint64_t most_list_entries = uint64_t{1} << 16;
 constexpr uint64_t most_array_entries = uint64_t{1} << 26;
 constexpr uint64_t longest_side = uint64_t{1} << 40;
-constexpr uint64_t known_field_flags = 2 * TESSERA_FIELD_HAS_MISSING - 1;
+constexpr uint64_t known_field_flags = 2 * TESSERA_FIELD_OVERLAY - 1;
 
 void insist(bool holds, const std::string& owner, std::string_view otherwise) {
   if (!holds) throw failure(fmt::format("{} {}", owner, otherwise));
 }
 
-// Every struct still has its size of ABI 1.0. A member added later is read under TESSERA_HAS.
+// A struct's size in ABI 1.0. A member added later is read under TESSERA_HAS.
+template <typename Struct>
+constexpr size_t first_size = sizeof(Struct);
+template <>
+constexpr size_t first_size<tessera_field> = offsetof(tessera_field, vector);
+template <>
+constexpr size_t first_size<tessera_instance_info> = offsetof(tessera_instance_info, lattice);
+
 template <typename Struct>
 const Struct& whole_struct(const Struct* pointer, const std::string& owner) {
   insist(pointer != nullptr, owner, "is NULL");
-  insist(
-      pointer->struct_size >= sizeof(Struct), owner,
-      fmt::format("has struct_size {}, where {} is needed", pointer->struct_size, sizeof(Struct)));
+  insist(pointer->struct_size >= first_size<Struct>, owner,
+         fmt::format("has struct_size {}, where {} is needed", pointer->struct_size,
+                     first_size<Struct>));
   return *pointer;
 }
 
@@ -147,6 +154,12 @@ Field read_field(const tessera_field& abi, const std::string& place) {
   if (field.has(TESSERA_FIELD_HAS_MISSING)) field.missing = abi.missing;
   field.categories =
       read_list(abi.categories, abi.category_count, owner + ": category", read_category);
+  if (TESSERA_HAS(tessera_field, &abi, axis) && abi.vector != nullptr) {
+    field.vector = read_name(abi.vector, "the vector of " + owner);
+    field.axis = abi.axis;
+    insist(abi.axis <= 2, owner,
+           fmt::format("has the axis {}; 0 is x, 1 is y and 2 is z", abi.axis));
+  }
   return field;
 }
 
@@ -156,7 +169,8 @@ Observable read_observable(const tessera_observable& abi, const std::string& pla
   const std::string owner = fmt::format("observable '{}'", observable.name);
   insist(observable.name != "step", owner, "has a name that series.csv keeps for itself");
   insist(abi.length <= most_array_entries, owner, fmt::format("has {} entries", abi.length));
-  observable.flags = abi.flags & TESSERA_OBSERVABLE_INTEGER;
+  observable.flags = abi.flags & (TESSERA_OBSERVABLE_INTEGER | TESSERA_OBSERVABLE_TIME);
+  insist(!observable.is_time() || abi.length == 0, owner, "is the time, so it must be a scalar");
   if (abi.length > 0 && abi.bin_edges != nullptr) {
     observable.bin_edges.assign(abi.bin_edges, abi.bin_edges + abi.length + 1);
   }
@@ -228,6 +242,31 @@ std::shared_ptr<const Backdrop> read_backdrop(const tessera_backdrop* pointer) {
       Backdrop{abi.width, abi.height, {abi.pixels, abi.pixels + 4 * abi.width * abi.height}});
 }
 
+Lattice read_lattice(const tessera_instance_info& abi) {
+  if (!TESSERA_HAS(tessera_instance_info, &abi, lattice)) return Lattice::square;
+  insist(abi.lattice <= TESSERA_LATTICE_LINE, "it",
+         fmt::format("has the unknown lattice {}", abi.lattice));
+  const Lattice lattice{abi.lattice};
+  insist(lattice == Lattice::square || abi.rank == 2, "it", "is a network, and so has no lattice");
+  insist(lattice != Lattice::line || abi.picture_height == 1, "it",
+         "is a line, so its height must be 1");
+  return lattice;
+}
+
+void check_roles(const InstanceInfo& info) {
+  const auto times = std::ranges::count_if(info.observables, &Observable::is_time);
+  insist(times <= 1, "it", "marks more than one observable as the time");
+  insist(times == 0 || !index_of(info.fields, "time"), "field 'time'",
+         "has a name that fields.h5 keeps for the physical time");
+  for (auto field = info.fields.begin(); field != info.fields.end(); ++field) {
+    const auto same_component = [&](const Field& other) {
+      return !other.vector.empty() && other.vector == field->vector && other.axis == field->axis;
+    };
+    insist(std::none_of(info.fields.begin(), field, same_component), "it",
+           fmt::format("has two {} components of '{}'", field->axis_name(), field->vector));
+  }
+}
+
 InstanceInfo read_info_body(const tessera_instance_info& abi, const ModelDescriptor& model,
                             const Values& given) {
   insist((abi.rank == 1 || abi.rank == 2) && abi.shape != nullptr, "it",
@@ -247,6 +286,8 @@ InstanceInfo read_info_body(const tessera_instance_info& abi, const ModelDescrip
   info.backdrop = read_backdrop(abi.backdrop);
   info.updates_per_step = abi.updates_per_step != 0 ? abi.updates_per_step : info.cell_count();
   info.memory_bytes = abi.memory_bytes;
+  info.lattice = read_lattice(abi);
+  check_roles(info);
   return info;
 }
 

@@ -15,6 +15,11 @@ std::string to_string(ParameterType type) {
   return names.at(static_cast<size_t>(type) - TESSERA_PARAMETER_BOOL);
 }
 
+std::string to_string(Lattice lattice) {
+  constexpr std::array names{"square", "hexagonal", "line"};
+  return names.at(static_cast<size_t>(lattice));
+}
+
 bool Parameter::is_number() const {
   return type == ParameterType::integer || type == ParameterType::real;
 }
@@ -66,10 +71,27 @@ uint64_t InstanceInfo::cell_count() const {
 }
 
 size_t InstanceInfo::shown_field() const {
-  const auto shown = std::find_if(fields.begin(), fields.end(), [](const Field& field) {
-    return field.has(TESSERA_FIELD_SHOWN);
-  });
-  return shown == fields.end() ? 0 : shown - fields.begin();
+  const auto merit = [](const Field& field) {
+    return field.has(TESSERA_FIELD_SHOWN) ? 2 : (field.has(TESSERA_FIELD_OVERLAY) ? 0 : 1);
+  };
+  return std::ranges::max_element(fields, {}, merit) - fields.begin();
+}
+
+std::vector<size_t> InstanceInfo::overlays_on(size_t field) const {
+  std::vector<size_t> overlays;
+  for (size_t index = 0; index < fields.size(); ++index) {
+    if (index != field && fields[index].has(TESSERA_FIELD_OVERLAY)) overlays.push_back(index);
+  }
+  return overlays;
+}
+
+std::optional<size_t> InstanceInfo::time_column() const {
+  size_t column = 0;
+  for (const Observable& observable : observables) {
+    if (observable.is_time()) return column;
+    if (observable.length == 0) ++column;
+  }
+  return std::nullopt;
 }
 
 std::vector<Observable> InstanceInfo::scalar_observables() const {

@@ -107,9 +107,13 @@ struct Field {
   double missing = 0;
   std::vector<Category> categories;
   uint64_t flags = 0;
+  std::string vector;
+  uint32_t axis = 0;
 
   [[nodiscard]] bool has(uint64_t flag) const { return (flags & flag) != 0; }
   [[nodiscard]] bool is_real() const;
+  /// "x", "y" or "z", for a component of a vector.
+  [[nodiscard]] std::string axis_name() const { return {static_cast<char>('x' + axis)}; }
   bool operator==(const Field&) const = default;
 };
 
@@ -128,6 +132,9 @@ struct Observable {
   uint32_t flags = 0;
 
   [[nodiscard]] bool is_integer() const { return (flags & TESSERA_OBSERVABLE_INTEGER) != 0; }
+  [[nodiscard]] bool is_time() const { return (flags & TESSERA_OBSERVABLE_TIME) != 0; }
+  /// Its name, and any unit in brackets.
+  [[nodiscard]] std::string label() const { return unit.empty() ? name : name + " (" + unit + ")"; }
   bool operator==(const Observable&) const = default;
 };
 
@@ -159,6 +166,14 @@ struct Backdrop {
   }
 };
 
+enum class Lattice : uint32_t {
+  square = TESSERA_LATTICE_SQUARE,
+  hexagonal = TESSERA_LATTICE_HEXAGONAL,
+  line = TESSERA_LATTICE_LINE,
+};
+
+[[nodiscard]] std::string to_string(Lattice lattice);
+
 struct InstanceInfo {
   std::vector<uint64_t> shape;  ///< {height, width} or {nodes}
   uint64_t picture_width = 0;
@@ -169,11 +184,16 @@ struct InstanceInfo {
   std::shared_ptr<const Backdrop> backdrop;  ///< may be null
   uint64_t updates_per_step = 0;
   uint64_t memory_bytes = 0;
+  Lattice lattice = Lattice::square;
 
   [[nodiscard]] bool is_network() const { return shape.size() == 1; }
   [[nodiscard]] uint64_t cell_count() const;
-  /// The field marked as shown, or else the first.
+  /// The field marked as shown, or else the first that is no overlay.
   [[nodiscard]] size_t shown_field() const;
+  /// The fields that are drawn over this one, in order.
+  [[nodiscard]] std::vector<size_t> overlays_on(size_t field) const;
+  /// Where the physical time stands among the scalar observables, if the model has one.
+  [[nodiscard]] std::optional<size_t> time_column() const;
   [[nodiscard]] std::vector<Observable> scalar_observables() const;
   [[nodiscard]] std::vector<Observable> array_observables() const;
 };

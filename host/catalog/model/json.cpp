@@ -23,9 +23,11 @@ using FlagName = std::pair<const char*, uint64_t>;
 constexpr std::array parameter_flags{FlagName{"live", TESSERA_PARAMETER_LIVE},
                                      FlagName{"logarithmic", TESSERA_PARAMETER_LOGARITHMIC}};
 constexpr std::array field_flags{
-    FlagName{"input", TESSERA_FIELD_INPUT}, FlagName{"writable", TESSERA_FIELD_WRITABLE},
-    FlagName{"shown", TESSERA_FIELD_SHOWN}, FlagName{"display_only", TESSERA_FIELD_DISPLAY_ONLY},
-    FlagName{"labels", TESSERA_FIELD_LABELS}};
+    FlagName{"input", TESSERA_FIELD_INPUT},   FlagName{"writable", TESSERA_FIELD_WRITABLE},
+    FlagName{"shown", TESSERA_FIELD_SHOWN},   FlagName{"display_only", TESSERA_FIELD_DISPLAY_ONLY},
+    FlagName{"labels", TESSERA_FIELD_LABELS}, FlagName{"overlay", TESSERA_FIELD_OVERLAY}};
+constexpr std::array observable_flags{FlagName{"integer", TESSERA_OBSERVABLE_INTEGER},
+                                      FlagName{"time", TESSERA_OBSERVABLE_TIME}};
 
 void put_flags(Json& json, const auto& names, uint64_t flags) {
   for (const FlagName& flag : names) json[flag.first] = (flags & flag.second) != 0;
@@ -152,6 +154,7 @@ void to_json(Json& json, const Field& field) {
                                   {"backdrop_opacity", category.backdrop_opacity}});
   }
   if (field.has(TESSERA_FIELD_HAS_MISSING)) json["missing"] = field.missing;
+  if (!field.vector.empty()) json.update({{"vector", field.vector}, {"axis", field.axis}});
   put_flags(json, field_flags, field.flags);
 }
 
@@ -169,6 +172,8 @@ void from_json(const Json& json, Field& field) {
                                 static_cast<uint32_t>(color),
                                 category.at("backdrop_opacity").get<uint32_t>()});
   }
+  field.vector = json.value("vector", "");
+  field.axis = json.value("axis", 0U);
   field.flags = get_flags(json, field_flags);
   if (json.contains("missing")) {
     field.flags |= TESSERA_FIELD_HAS_MISSING;
@@ -177,9 +182,12 @@ void from_json(const Json& json, Field& field) {
 }
 
 void to_json(Json& json, const Observable& observable) {
-  json = {{"name", observable.name},           {"help", observable.help},
-          {"unit", observable.unit},           {"length", observable.length},
-          {"bin_edges", observable.bin_edges}, {"integer", observable.is_integer()}};
+  json = {{"name", observable.name},
+          {"help", observable.help},
+          {"unit", observable.unit},
+          {"length", observable.length},
+          {"bin_edges", observable.bin_edges}};
+  put_flags(json, observable_flags, observable.flags);
 }
 
 void from_json(const Json& json, Observable& observable) {
@@ -189,7 +197,7 @@ void from_json(const Json& json, Observable& observable) {
     observable.bin_edges.push_back(
         number_or(edge, observable.bin_edges.empty() ? -endless : endless));
   }
-  observable.flags = json.at("integer") == true ? TESSERA_OBSERVABLE_INTEGER : 0;
+  observable.flags = static_cast<uint32_t>(get_flags(json, observable_flags));
 }
 
 void to_json(Json& json, const ModelDescriptor& model) {
@@ -229,7 +237,8 @@ void to_json(Json& json, const InstanceInfo& info) {
           {"observables", info.observables},
           {"values", info.values},
           {"updates_per_step", info.updates_per_step},
-          {"memory_bytes", info.memory_bytes}};
+          {"memory_bytes", info.memory_bytes},
+          {"lattice", static_cast<uint32_t>(info.lattice)}};
 }
 
 void from_json(const Json& json, InstanceInfo& info) {
@@ -241,6 +250,7 @@ void from_json(const Json& json, InstanceInfo& info) {
   json.at("values").get_to(info.values);
   json.at("updates_per_step").get_to(info.updates_per_step);
   json.at("memory_bytes").get_to(info.memory_bytes);
+  info.lattice = Lattice{json.at("lattice").get<uint32_t>()};
 }
 
 std::string to_text(const Json& json, int indent) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "tessera/math/series.hpp"
 #include "tessera/portable.hpp"
 
 namespace tessera {
@@ -142,6 +143,23 @@ class Random {
   }
 
   TESSERA_RULE float uniform(float low, float high) { return low + (high - low) * uniform(); }
+
+  /// A standard normal number, by Box and Muller, from two draws: 40 bits give the radius, which so
+  /// reaches 7.5, and 24 the angle.
+  TESSERA_RULE float normal() {
+    const std::uint32_t first = bits();
+    const std::uint32_t second = bits();
+    const auto real = [](std::uint32_t digits) {
+      return static_cast<float>(static_cast<std::int32_t>(digits));
+    };
+    const float fine = real((first & 0xFFU) << 9 | (second & 0xFFU) << 1 | 1U) * 0x1p-41F;
+    const float share = tessera::fma(real(first >> 8), 0x1p-24F, fine);
+    const float radius = tessera::sqrt(-2 * detail::maths::logarithm_of_positive(share));
+    const float half_turns = real((second >> 7 | 1U) - (1U << 24)) * 0x1p-25F;
+    return radius * detail::maths::sine(half_turns * static_cast<float>(kPi), 0);
+  }
+
+  TESSERA_RULE float normal(float mean, float deviation) { return mean + deviation * normal(); }
 
   /// In [0, count).
   TESSERA_RULE std::uint32_t below(std::uint32_t count) {

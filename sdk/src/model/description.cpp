@@ -87,6 +87,14 @@ Field& Field::missing(double value) {
   return flags(TESSERA_FIELD_HAS_MISSING);
 }
 
+Field& Field::overlay() { return flags(TESSERA_FIELD_OVERLAY); }
+
+Field& Field::component_of(std::string vector, std::uint32_t axis) {
+  data_.vector = std::move(vector);
+  data_.axis = axis;
+  return *this;
+}
+
 Field& Field::flags(std::uint64_t set, std::uint64_t cleared) {
   data_.flags = (data_.flags | set) & ~cleared;
   return *this;

@@ -42,11 +42,13 @@ const tessera_field* Descriptors::describe(const Field& field) {
   return keep(tessera_field{sizeof(tessera_field), data.element, data.name.c_str(),
                             data.help.c_str(), text_or_null(data.unit), text_or_null(data.palette),
                             data.minimum, data.maximum, data.missing, list(data.categories),
-                            data.categories.size(), data.flags});
+                            data.categories.size(), data.flags, text_or_null(data.vector),
+                            data.axis, 0});
 }
 
 const tessera_observable* Descriptors::describe(const Observable& observable) {
-  const std::uint32_t flags = observable.integer ? TESSERA_OBSERVABLE_INTEGER : 0;
+  const std::uint32_t flags = (observable.integer ? TESSERA_OBSERVABLE_INTEGER : 0) |
+                              (observable.time ? TESSERA_OBSERVABLE_TIME : 0);
   return keep(
       tessera_observable{sizeof(tessera_observable), flags, observable.name.c_str(),
                          observable.help.c_str(), text_or_null(observable.unit), observable.length,

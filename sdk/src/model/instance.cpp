@@ -29,6 +29,7 @@ tessera_instance::tessera_instance(const tessera::Model& model, const tessera_se
   info_.observables = output_descriptors_.list(outputs.observables);
   info_.observable_count = outputs.observables.size();
   info_.updates_per_step = outputs.updates_per_step;
+  info_.lattice = outputs.lattice;
   if (const tessera::Backdrop& backdrop = outputs.backdrop; !backdrop.pixels.empty()) {
     info_.backdrop = output_descriptors_.keep(tessera_backdrop{
         sizeof(tessera_backdrop), 0, backdrop.width, backdrop.height, backdrop.pixels.data()});

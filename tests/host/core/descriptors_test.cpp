@@ -44,6 +44,7 @@ TEST(Descriptors, NonsenseIsRefusedWithItsReason) {
       {[](S& s) { s.parameter.minimum = 7; }, "width = 6 is out of range"},
       {[](S& s) { s.field.element = 0; }, "unknown element type"},
       {[](S& s) { s.field.name = "../count"; }, "is called '../count'"},
+      {[](S& s) { s.field.vector = "flow", s.field.axis = 3; }, "has the axis 3"},
       {[](S& s) { s.field.name = "step"; }, "fields.h5 keeps for itself"}};
   for (const auto& [spoil, reason] : cases) {
     Spoilable spoiled;
@@ -63,6 +64,8 @@ TEST(Descriptors, AnInstancesNonsenseIsRefused) {
       {[](Info& info) { info.rank = 3; }, "rank 3"},
       {[](Info& info) { info.picture_width = 0; }, "its picture is empty"},
       {[](Info& info) { info.picture_width = 7; }, "the lattice's own size"},
+      {[](Info& info) { info.lattice = 9; }, "unknown lattice 9"},
+      {[](Info& info) { info.lattice = TESSERA_LATTICE_LINE; }, "its height must be 1"},
       {[](Info& info) { info.field_count = 0; }, "has no field"}};
   for (const auto& [spoil, reason] : cases) {
     Info info = *sound;
@@ -73,9 +76,21 @@ TEST(Descriptors, AnInstancesNonsenseIsRefused) {
   }
 }
 
+TEST(Descriptors, AreReadNoFurtherThanTheirSize) {
+  Spoilable old;
+  old.field.vector = "flow";
+  EXPECT_EQ(read_model(&old.model).fields[0].vector, "flow");
+  old.field.struct_size = offsetof(tessera_field, vector);
+  EXPECT_EQ(read_model(&old.model).fields[0].vector, "");
+}
+
 TEST(Descriptors, SurviveJson) {
   ModelDescriptor model = test_model().descriptor();
   model.fields[0].categories = {{"tree", 0x00ff10, 128}};
+  model.fields[0].flags |= TESSERA_FIELD_OVERLAY;
+  model.fields[0].vector = "flow";
+  model.fields[0].axis = 1;
+  model.observables[0].flags |= TESSERA_OBSERVABLE_TIME;
   EXPECT_EQ(Json::parse(to_text(model)).get<ModelDescriptor>(), model);
 
   const InstanceInfo info = simulate({"gain=0.3", "width=9"}).info();

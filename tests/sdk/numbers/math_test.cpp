@@ -5,6 +5,8 @@
 #include <cmath>
 #include <random>
 
+#include "tessera/abi/hash.h"
+
 namespace {
 
 TEST(PortableMath, AgreesWithLibm) {
@@ -39,5 +41,73 @@ TEST(PortableMath, IsExactAtSpecialValues) {
   EXPECT_EQ(tessera::cos(0.0), 1);
   EXPECT_EQ(tessera::atan(0.0F), 0);
 }
+
+TEST(PortableMath, KeepsTheBitsOfTheFirstRelease) {
+  std::uint64_t hash = 0;
+  const auto add = [&](double value) {
+    hash = tessera_hash_mix(hash + std::bit_cast<std::uint64_t>(value));
+  };
+  const auto add_all = [&](auto x) {
+    for (const auto value : {tessera::exp(x), tessera::log(tessera::abs(x)), tessera::sin(x),
+                             tessera::cos(x), tessera::atan(x), tessera::pow(x * x, x)}) {
+      add(value);
+    }
+  };
+  for (int step = -3000; step <= 3000; ++step) {
+    add_all(step * 0.0137);
+    add_all(static_cast<float>(step) * 0.0137F);
+  }
+  EXPECT_EQ(hash, 3155985143588124844U);
+}
+
+TEST(PortableMath, TakesLogarithmsOfPowersExactly) {
+  for (int twos = -126; twos < 128; ++twos) {
+    EXPECT_EQ(tessera::single::log2(std::ldexp(1.0F, twos)), twos);
+    EXPECT_EQ(tessera::log2(std::ldexp(1.0, 8 * twos)), 8 * twos);
+  }
+  double power = 1;
+  for (int tens = 0; tens <= 22; ++tens, power *= 10) {
+    EXPECT_EQ(tessera::log10(power), tens);
+    EXPECT_EQ(tessera::single::log10(static_cast<float>(power)), tens);
+  }
+}
+
+TEST(PortableMath, KeepsModWithinThePeriod) {
+  EXPECT_EQ(tessera::mod(-1, 3), 2);
+  EXPECT_EQ(tessera::fmod(-1, 3), -1);
+  EXPECT_EQ(tessera::mod(-1e-20, 1.0), 0);
+  EXPECT_EQ(tessera::mod(-1e-10F, 1.0F), 0);
+}
+
+TEST(PortableMath, GivesNaNWhereSinglePrecisionHasNoAnswer) {
+  EXPECT_TRUE(std::isnan(tessera::single::sin(2e6F)));
+  EXPECT_TRUE(std::isnan(tessera::single::fmod(1e20F, 3)));
+}
+
+static_assert(std::same_as<decltype(tessera::tanh(1.0F)), float>);
+static_assert(std::same_as<decltype(tessera::atan2(1.0F, 2.0)), double>);
+
+// A rule's own functions and <cmath>'s are preferred, as if the SDK had none of those names.
+namespace old_rule {
+
+using namespace tessera;
+
+template <class Number>
+constexpr int sign(Number x) {
+  return x < 0 ? -1 : 1;
+}
+constexpr int mod(int a, int b) { return a % b; }
+
+}  // namespace old_rule
+
+namespace uses_old_rule {
+
+using namespace old_rule;
+
+static_assert(sign(0.0F) == 1 && mod(-1, 3) == -1);
+static_assert(std::same_as<decltype(floor(1.0F)), decltype(::floor(1.0F))>);
+static_assert(std::same_as<decltype(atan2(1, 2.0F)), decltype(::atan2(1, 2.0F))>);
+
+}  // namespace uses_old_rule
 
 }  // namespace

@@ -1,11 +1,13 @@
 #include <Random123/philox.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <random>
 
 #include "tessera/random_bits.hpp"
+#include "tests/sdk/numbers/evaluate.hpp"
 
 namespace tessera {
 namespace {
@@ -47,6 +49,46 @@ TEST(Random, DrawsTheWordsOfSuccessiveBlocks) {
   Random random(source);
   for (uint32_t draw = 0; draw < 11; ++draw)
     EXPECT_EQ(random.bits(), source.block(draw / 4).word[draw % 4]);
+}
+
+TEST(Random, NormalTakesTwoDraws) {
+  const RandomSource<uint32_t> source{random_key(4, 2), 7, 8, 9, 1};
+  Random random(source);
+  EXPECT_EQ(random.normal(10, 2), 10 + 2 * Random(source).normal());
+  EXPECT_EQ(random.bits(), source.block(0).word[2]);
+}
+
+/// Counts in bins of half a deviation out to 4.5, and the moments, each within five of its own.
+TEST(Random, NormalFollowsTheBellCurveIntoItsTails) {
+  constexpr int kDraws = 4000000;
+  const std::vector<float> unused(kDraws);
+  std::array<double, 20> counts{};
+  std::array<double, 5> moments{};
+  double neighbours = 0;
+  double last = 0;
+  for (const double z :
+       test::evaluate<float>(test::Function::normal, {unused, unused}, cpu::chosen_isa())) {
+    ++counts[std::clamp(static_cast<int>(2 * z + 10), 0, 19)];
+    moments[1] += z;
+    moments[2] += z * z;
+    moments[3] += z * z * z;
+    moments[4] += z * z * z * z;
+    neighbours += z * last;
+    last = z;
+  }
+  const auto below = [](int bin) {
+    return bin == 0 ? 0 : (bin == 20 ? 1 : std::erfc((10 - bin) / std::sqrt(8.0)) / 2);
+  };
+  for (int bin = 0; bin < 20; ++bin) {
+    const double expected = kDraws * (below(bin + 1) - below(bin));
+    EXPECT_NEAR(counts[bin], expected, 5 * std::sqrt(expected)) << "bin " << bin;
+  }
+  const double allowed = 5 / std::sqrt(kDraws);
+  EXPECT_NEAR(moments[1] / kDraws, 0, allowed);
+  EXPECT_NEAR(moments[2] / kDraws, 1, allowed * std::sqrt(2));
+  EXPECT_NEAR(moments[3] / kDraws, 0, allowed * std::sqrt(15));
+  EXPECT_NEAR(moments[4] / kDraws, 3, allowed * std::sqrt(96));
+  EXPECT_NEAR(neighbours / kDraws, 0, allowed);
 }
 
 TEST(Chance, IsExactAtItsEndsAndResolvesTheSmallestStep) {

@@ -12,7 +12,7 @@
 
 /* A host loads plugins of its own major version and of its own or an earlier minor version. */
 #define TESSERA_ABI_MAJOR 1
-#define TESSERA_ABI_MINOR 0
+#define TESSERA_ABI_MINOR 1
 
 #define TESSERA_HAS(type, pointer, member) \
   ((pointer)->struct_size >= offsetof(type, member) + sizeof((pointer)->member))

@@ -19,7 +19,10 @@ enum {
   TESSERA_FIELD_SHOWN = 4,        /* the picture shows this one, not the first */
   TESSERA_FIELD_DISPLAY_ONLY = 8, /* left out of stored results */
   TESSERA_FIELD_LABELS = 16,      /* values are names: 0 is none, negative ones stand out */
-  TESSERA_FIELD_HAS_MISSING = 32  /* the value `missing` means "no value here" */
+  TESSERA_FIELD_HAS_MISSING = 32, /* the value `missing` means "no value here" */
+  /* Since 1.1. Drawn over whichever field is shown, wherever it is not 0: in its own categories or
+   * palette, or in grey if it has neither. */
+  TESSERA_FIELD_OVERLAY = 64
 };
 
 typedef struct tessera_field {
@@ -35,9 +38,16 @@ typedef struct tessera_field {
   const tessera_category* const* categories;
   uint64_t category_count;
   uint64_t flags;
+  /* Since 1.1. */
+  const char* vector; /* the name of the vector of which it is a component, or NULL */
+  uint32_t axis;      /* of that component: 0 is x, to the right; 1 is y, downwards; 2 is z */
+  uint32_t reserved;
 } tessera_field;
 
-enum { TESSERA_OBSERVABLE_INTEGER = 1 };
+enum {
+  TESSERA_OBSERVABLE_INTEGER = 1,
+  TESSERA_OBSERVABLE_TIME = 2 /* since 1.1: this scalar is the physical time; at most one is */
+};
 
 typedef struct tessera_observable {
   uint32_t struct_size;
@@ -59,6 +69,15 @@ typedef struct tessera_backdrop {
   const uint8_t* pixels;
 } tessera_backdrop;
 
+/* Where the cells of a grid of rank 2 lie. Views and patches count columns and rows on all alike.
+ */
+typedef uint32_t tessera_lattice_kind;
+enum {
+  TESSERA_LATTICE_SQUARE = 0,
+  TESSERA_LATTICE_HEXAGONAL = 1, /* odd rows lie half a cell to the right; rows sqrt(3)/2 apart */
+  TESSERA_LATTICE_LINE = 2       /* the height is 1; the host draws space against time */
+};
+
 /* The instance's last word on what it holds. */
 typedef struct tessera_instance_info {
   uint32_t struct_size;
@@ -76,6 +95,9 @@ typedef struct tessera_instance_info {
   const tessera_backdrop* backdrop; /* may be NULL */
   uint64_t updates_per_step;        /* cells, sites or nodes, for rates */
   uint64_t memory_bytes;            /* held on its back end; 0 if unknown */
+  /* Since 1.1. */
+  tessera_lattice_kind lattice;
+  uint32_t reserved;
 } tessera_instance_info;
 
 #endif

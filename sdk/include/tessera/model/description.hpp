@@ -73,6 +73,8 @@ class Field {
     double missing = 0;
     std::vector<Category> categories;
     std::uint64_t flags = 0;
+    std::string vector;
+    std::uint32_t axis = 0;
   };
 
   Field(std::string name, tessera_element element, std::string help = "");
@@ -85,6 +87,10 @@ class Field {
   Field& categories(std::vector<Category> categories);
   /// This value means "no value here".
   Field& missing(double value);
+  /// Drawn over whichever field is shown, wherever it is not 0.
+  Field& overlay();
+  /// Axis 0 is x, to the right, and 1 is y, downwards.
+  Field& component_of(std::string vector, std::uint32_t axis);
   /// Any of TESSERA_FIELD_*.
   Field& flags(std::uint64_t set, std::uint64_t cleared = 0);
 
@@ -101,6 +107,7 @@ struct Observable {
   bool integer = false;
   std::uint64_t length = 0;  ///< 0 for a scalar
   std::vector<double> bin_edges;
+  bool time = false;  ///< it is the physical time
 };
 
 struct Preset {

@@ -31,6 +31,7 @@ struct Outputs {
   std::vector<Observable> observables;
   Backdrop backdrop;
   std::uint64_t updates_per_step = 0;
+  tessera_lattice_kind lattice = TESSERA_LATTICE_SQUARE;
 };
 
 /// Fewer steps than asked, without `finished`, means that the host cancelled.

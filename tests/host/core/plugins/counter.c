@@ -144,7 +144,9 @@ static tessera_status info(tessera_instance* self, const tessera_instance_info**
                                        self->value_list,
                                        NULL,
                                        self->cells,
-                                       self->cells * sizeof(int32_t)};
+                                       self->cells * sizeof(int32_t),
+                                       TESSERA_LATTICE_SQUARE,
+                                       0};
   *result = &self->info;
   return TESSERA_OK;
 }
