@@ -27,6 +27,31 @@ RunSpec spec_named(const std::string& argument) {
   return read_run_file(is_directory(path, ignored) ? path / "run.toml" : path);
 }
 
+void read_inputs(const Arguments& arguments, RunSpec& spec) {
+  const auto halves = [](const std::string& text, const std::string& flag, const char* form) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+      throw bad_input(fmt::format("{} takes FIELD={}, not {}", flag, form, excerpt(text)));
+    }
+    return std::pair(text.substr(0, equals), text.substr(equals + 1));
+  };
+  for (const std::string& text : arguments.all("--input")) {
+    const auto [field, file] = halves(text, "--input", "FILE");
+    spec.set_input(field, file);
+  }
+  for (const auto& [key, member] : input_options) {
+    const std::string flag = std::string("--") + key;
+    for (const std::string& text : arguments.all(flag)) {
+      const auto [field, value] = halves(text, flag, "VALUE");
+      const auto input = std::ranges::find(spec.inputs, field, &InputFile::field);
+      if (input == spec.inputs.end()) {
+        throw bad_input(fmt::format("{} {} needs --input {}=FILE", flag, text, field));
+      }
+      (*input).*member = value;
+    }
+  }
+}
+
 void lay_over(std::optional<uint64_t>& setting, std::optional<uint64_t> flag) {
   if (flag) setting = flag;
 }
@@ -52,7 +77,13 @@ Options spec_options() {
       {"MODEL", "", "A model's name, or a run file (FILE.toml)", Count::required},
       {"--preset", "NAME", "Start from one of the model's presets"},
       {"--set", "KEY=VALUE", "Set a parameter; size=N sets width and height", Count::repeated},
-      {"--input", "FIELD=FILE", "Start a field from .npy, .asc, an image or a fields.h5",
+      {"--input", "FIELD=FILE", "Start a field from .npy, .asc, .rle, an image or a fields.h5",
+       Count::repeated},
+      {"--place", "FIELD=X,Y",
+       "Put that input's top left corner there in the grid; or FIELD=centre", Count::repeated},
+      {"--surround", "FIELD=VALUE", "Fill the grid around a placed input (default: 0)",
+       Count::repeated},
+      {"--mask", "FIELD=black|white", "Take that colour of its picture as 1, and the other as 0",
        Count::repeated},
       {"--steps", "N", "Steps to take at most (default: the model's own count)"},
       {"--seed", "S", "Seed of the random numbers (default: 1)"},
@@ -68,13 +99,7 @@ RunSpec read_spec(const Arguments& arguments) {
   for (const std::string& text : arguments.all("--set")) {
     spec.parameters.push_back(parse_setting(text, "--set"));
   }
-  for (const std::string& text : arguments.all("--input")) {
-    const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
-      throw bad_input(fmt::format("--input takes FIELD=FILE, not {}", excerpt(text)));
-    }
-    spec.set_input(text.substr(0, equals), text.substr(equals + 1));
-  }
+  read_inputs(arguments, spec);
   spec.seed = arguments.number("--seed").value_or(spec.seed);
   spec.replica = arguments.number("--replica").value_or(spec.replica);
   lay_over(spec.steps, arguments.number("--steps"));

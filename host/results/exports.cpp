@@ -94,6 +94,7 @@ Raster raster_of(Simulation& simulation, size_t field) {
   const Field& source = info.fields.at(field);
   Raster raster{info.shape.back(), info.shape[0]};
   raster.georeference = simulation.instance().provenance().georeference;
+  raster.needs_doubles = source.element == TESSERA_ELEMENT_F64;
   require_memory(info.cell_count() * sizeof(double), "the map of " + source.name);
   raster.values.reserve(info.cell_count());
   const double missing = !source.has(TESSERA_FIELD_HAS_MISSING) ? std::nan("")

@@ -69,7 +69,7 @@ void read_as(std::string_view target, const Path& file, std::size_t size) {
   } else if (is_one_of({"bmp", "jpeg", "png"}) || (target == "tiff" && size % 2 == 0)) {
     check(read_image(file));
   } else {
-    expect(is_one_of({"esri_ascii", "npy", "tiff"}));
+    expect(is_one_of({"esri_ascii", "npy", "rle", "tiff"}));
     check(read_raster(file));
   }
 }

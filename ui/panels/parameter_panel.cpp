@@ -57,7 +57,8 @@ void draw_input(Desk& desk, const host::Field& field) {
   const auto given = std::find_if(inputs.begin(), inputs.end(), is_its);
   const std::string path = given != inputs.end() ? given->file.string() : "";
   const std::string name = "input." + field.name;
-  const std::string help = "Starting values from .npy, .asc, an image or an earlier fields.h5";
+  const std::string help =
+      "Starting values from .npy, .asc, .rle, an image or an earlier fields.h5";
   const RowStart row =
       begin_row({name, field.name, field.unit, field.help, help, true, false, !path.empty()});
   if (row.reset) std::erase_if(inputs, is_its);

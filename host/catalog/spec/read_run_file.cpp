@@ -42,11 +42,7 @@ class RunFileReader {
     spec.frames = count(root, "frames", 1);
     spec.average_from = count(root, "average_from");
     spec.parameters = settings(table(root, "parameters"));
-    for (const Entry& entry : entries(table(root, "inputs"))) {
-      const std::string file = text(entry);
-      if (file.empty()) throw wrong(*entry.node, entry.key + " needs a file's name");
-      spec.inputs.push_back({entry.key, typed_path(file, folder_)});
-    }
+    for (const Entry& entry : entries(table(root, "inputs"))) spec.inputs.push_back(input(entry));
     for (const toml::table* item : tables(root, "change")) spec.changes.push_back(change(*item));
     std::stable_sort(spec.changes.begin(), spec.changes.end(),
                      [](const Change& a, const Change& b) { return a.step < b.step; });
@@ -190,6 +186,24 @@ class RunFileReader {
       all.push_back({entry.key, typed(entry), place(*entry.node), folder_});
     }
     return all;
+  }
+
+  // A file's name, or a table of that and options.
+  [[nodiscard]] InputFile input(const Entry& entry) const {
+    const toml::table& options = entry.node->is_table() ? *entry.node->as_table() : no_table_;
+    InputFile input{entry.key};
+    std::vector<std::string> keys{"file"};
+    for (const auto& [key, member] : input_options) {
+      keys.emplace_back(key);
+      const toml::node* node = options.get(key);
+      if (node == nullptr) continue;
+      input.*member = node->is_array() ? join(list({key, node}), ",") : typed({key, node});
+    }
+    allow_keys(options, keys);
+    const std::string file = entry.node->is_table() ? text(options, "file") : text(entry);
+    if (file.empty()) throw wrong(*entry.node, entry.key + " needs a file's name");
+    input.file = typed_path(file, folder_);
+    return input;
   }
 
   [[nodiscard]] Stroke stroke(const toml::table& table) const {

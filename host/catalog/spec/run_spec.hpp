@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -14,9 +15,17 @@ namespace tessera::host {
 struct InputFile {
   std::string field;
   std::filesystem::path file;  ///< absolute
+  // As they are typed, or empty.
+  std::string place;     ///< "centre" or "X,Y": where it lies in a larger grid
+  std::string surround;  ///< the value of the cells around it there
+  std::string mask;      ///< "black" or "white": what becomes 1 in a picture, as the rest becomes 0
 
   bool operator==(const InputFile&) const = default;
 };
+
+/// By these names a run file gives them, and with "--" in front the command line.
+inline constexpr std::array<std::pair<const char*, std::string InputFile::*>, 3> input_options{
+    {{"place", &InputFile::place}, {"surround", &InputFile::surround}, {"mask", &InputFile::mask}}};
 
 /// Sets every cell of the picture within `radius` of the line from (x, y) to (to_x, to_y).
 /// Radius 0 is one cell wide. What lies outside the picture is cut off.

@@ -77,6 +77,17 @@ std::string section(const std::string& heading, const std::vector<std::string>& 
   return lines.empty() ? "" : "\n" + heading + "\n" + join(lines, "\n") + "\n";
 }
 
+std::string input_line(const InputFile& input) {
+  std::string options;
+  for (const auto& [key, member] : input_options) {
+    if (!(input.*member).empty())
+      options += fmt::format(", {} = {}", key, toml_string(input.*member));
+  }
+  const std::string file = toml_string(input.file.string());
+  return toml_key(input.field) + " = " +
+         (options.empty() ? file : "{ file = " + file + options + " }");
+}
+
 std::string stroke_line(const Stroke& stroke) {
   const bool is_line = stroke.to_x != stroke.x || stroke.to_y != stroke.y;
   return fmt::format(
@@ -160,9 +171,7 @@ std::string format_run_file(const RunSpec& spec, const ModelDescriptor& model) {
   std::string text =
       top_section(spec) + section("[parameters]", assignments(spec.parameters, model));
   std::vector<std::string> inputs;
-  for (const InputFile& input : spec.inputs) {
-    inputs.push_back(toml_key(input.field) + " = " + toml_string(input.file.string()));
-  }
+  for (const InputFile& input : spec.inputs) inputs.push_back(input_line(input));
   text += section("[inputs]", inputs);
   for (const Change& change : spec.changes) text += change_section(change, model);
   return text + sweep_section(spec.sweep) + record_sections(spec);

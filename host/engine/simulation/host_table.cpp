@@ -29,6 +29,7 @@ Error not_an_input(const std::string& model, const std::vector<Field>& fields,
 }
 
 void check_input(const ModelDescriptor& model, const InputFile& input) {
+  check_input_options(input);
   // A field that the model does not list may still come with other parameters.
   if (const auto field = index_of(model.fields, input.field)) {
     if (model.fields[*field].has(TESSERA_FIELD_INPUT)) return;
@@ -69,8 +70,11 @@ tessera_status status_of(const std::function<void()>& body, tessera_error* error
   }
 }
 
-HostTable::HostTable(const ModelDescriptor& model, const Setup& setup)
-    : model_(model), setup_(setup), abi_{sizeof(tessera_host), setup.threads->size(), this} {
+HostTable::HostTable(const ModelDescriptor& model, const Setup& setup, Offer offer)
+    : model_(model),
+      setup_(setup),
+      abi_{sizeof(tessera_host), setup.threads->size(), this},
+      fields_(model, setup, offer) {
   abi_.log = [](void* context, uint32_t level, const char* message) {
     table_at(context).tell(level == TESSERA_LOG_WARNING ? LogLevel::warning : LogLevel::note,
                            message != nullptr ? message : "");
@@ -130,18 +134,9 @@ const std::string& HostTable::file_of(const std::string& parameter, ParameterTyp
 }
 
 const tessera_raster* HostTable::raster(const std::string& field) {
-  const auto input = std::find_if(setup_.inputs.begin(), setup_.inputs.end(),
-                                  [&](const InputFile& given) { return given.field == field; });
-  if (input == setup_.inputs.end()) return nullptr;
-  fields_read_.insert(field);
-  const auto index = index_of(model_.fields, field);
-  const auto raster =
-      setup_.cache->raster(input->file, index ? model_.fields[*index] : Field{field});
-  for (const auto& [name, earlier] : grids_)
-    require_same_grid(*earlier, name, *raster, input->file);
-  grids_.emplace_back(input->file, raster.get());
-  if (!provenance_.georeference) provenance_.georeference = raster->georeference;
-  return &rasters_.emplace_back(raster->abi());
+  const tessera_raster* const raster = fields_.raster(field);
+  provenance_.georeference = fields_.georeference();
+  return raster;
 }
 
 const tessera_image* HostTable::image(const std::string& parameter) {
@@ -168,9 +163,9 @@ void HostTable::rethrow_input_error() const {
 
 void HostTable::check_all_read(const InstanceInfo& info) const {
   for (const InputFile& input : setup_.inputs) {
-    if (!fields_read_.contains(input.field))
-      throw not_an_input(model_.name, info.fields, input.field);
+    if (!fields_.was_read(input.field)) throw not_an_input(model_.name, info.fields, input.field);
   }
+  fields_.tell(info);
   for (size_t index = 0; index < model_.parameters.size(); ++index) {
     const Parameter& parameter = model_.parameters[index];
     if (parameter.is_file() && !setup_.values[index].text.empty() &&

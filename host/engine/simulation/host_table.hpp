@@ -5,7 +5,7 @@
 #include <functional>
 #include <set>
 
-#include "host/engine/simulation/setup.hpp"
+#include "host/engine/simulation/field_inputs.hpp"
 #include "tessera/abi/host.h"
 
 namespace tessera::host {
@@ -18,13 +18,15 @@ tessera_status status_of(const std::function<void()>& body, tessera_error* error
 /// What the host does for one instance. The model and the setup must outlive it.
 class HostTable {
  public:
-  HostTable(const ModelDescriptor& model, const Setup& setup);
+  HostTable(const ModelDescriptor& model, const Setup& setup, Offer offer = Offer::as_read);
   HostTable(const HostTable&) = delete;
   HostTable& operator=(const HostTable&) = delete;
 
   [[nodiscard]] const tessera_host* abi() const { return &abi_; }
   [[nodiscard]] const Provenance& provenance() const { return provenance_; }
 
+  /// After the model has refused: whether Offer::fitted would give it other inputs.
+  [[nodiscard]] bool could_fit_inputs() const { return fields_.could_be_fitted(); }
   /// Throws again what went wrong with an input, whatever the plugin made of it.
   void rethrow_input_error() const;
   /// Refuses an input that the instance never asked for, and warns of such a file parameter.
@@ -50,12 +52,10 @@ class HostTable {
   std::atomic<int> shields_ = 0;
   Provenance provenance_;
   std::exception_ptr input_error_;
-  std::set<std::string> fields_read_;
   std::set<std::string> parameters_read_;
 
   // The cache, which the setup holds, keeps alive what these point into.
-  std::vector<std::pair<std::string, const Raster*>> grids_;
-  std::deque<tessera_raster> rasters_;
+  FieldInputs fields_;
   std::deque<tessera_image> images_;
   std::deque<tessera_graph> graphs_;
   std::deque<TableView> tables_;

@@ -68,8 +68,16 @@ std::shared_ptr<const Raster> InputCache::raster(const std::filesystem::path& fi
     Raster raster = with_notes_told(read_raster(file), file);
     if (raster.white > 0 && field.is_real() && field.unit.empty()) {
       for (double& value : raster.values) value /= raster.white;
+      raster.white = 1;
     }
     return raster;
+  });
+}
+
+void InputCache::note_once(const std::string& sentence) {
+  remembered<bool>("note/" + sentence, [&] {
+    note(sentence);
+    return true;
   });
 }
 

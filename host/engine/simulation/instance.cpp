@@ -45,25 +45,15 @@ void check_status(tessera_status status, const tessera_error& error, const std::
 }
 
 Instance::Instance(LoadedModel model, Setup setup)
-    : model_(std::move(model)),
-      setup_(std::move(setup)),
-      host_(std::make_unique<HostTable>(model_.descriptor(), setup_)),
-      raw_(nullptr, model_.abi().destroy) {
+    : model_(std::move(model)), setup_(std::move(setup)), raw_(nullptr, model_.abi().destroy) {
   const ModelDescriptor& descriptor = model_.descriptor();
   if (!descriptor.supports(setup_.backend)) {
     throw PluginError(TESSERA_UNSUPPORTED, fmt::format("{} has no {} back end", descriptor.name,
                                                        to_string(setup_.backend)));
   }
-  const AbiValues values(setup_.values);
-  const tessera_setup abi{sizeof(tessera_setup), static_cast<tessera_backend>(setup_.backend),
-                          host_->abi(),          values.data(),
-                          values.size(),         setup_.seed,
-                          setup_.replica,        setup_.device,
-                          setup_.flags};
-  tessera_instance* made = nullptr;
   tessera_error error = blank_error();
-  const tessera_status status = model_.abi().init(&model_.abi(), &abi, &made, &error);
-  if (status == TESSERA_OK) raw_.reset(made);
+  tessera_status status = init(Offer::as_read, error);
+  if (status == TESSERA_INVALID && host_->could_fit_inputs()) status = init(Offer::fitted, error);
   host_->rethrow_input_error();
   check_status(status, error, descriptor.name);
 
@@ -74,6 +64,20 @@ Instance::Instance(LoadedModel model, Setup setup)
 }
 
 Instance::~Instance() = default;
+
+tessera_status Instance::init(Offer offer, tessera_error& error) {
+  host_ = std::make_unique<HostTable>(model_.descriptor(), setup_, offer);
+  const AbiValues values(setup_.values);
+  const tessera_setup abi{sizeof(tessera_setup), static_cast<tessera_backend>(setup_.backend),
+                          host_->abi(),          values.data(),
+                          values.size(),         setup_.seed,
+                          setup_.replica,        setup_.device,
+                          setup_.flags};
+  tessera_instance* made = nullptr;
+  const tessera_status status = model_.abi().init(&model_.abi(), &abi, &made, &error);
+  if (status == TESSERA_OK) raw_.reset(made);
+  return status;
+}
 
 const Provenance& Instance::provenance() const { return host_->provenance(); }
 

@@ -67,6 +67,7 @@ class Instance {
   void set_live(const Values& values);
 
  private:
+  tessera_status init(Offer offer, tessera_error& error);
   [[nodiscard]] Error lacking(const char* extension, const std::string& purpose) const;
 
   LoadedModel model_;

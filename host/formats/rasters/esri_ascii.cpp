@@ -62,9 +62,10 @@ AsciiHeader read_ascii_header(LineReader& reader, std::string_view& line) {
   }
   if (line.starts_with('#')) line = {};
   if (header.empty()) {
-    throw bad_file(reader.path(),
-                   "this is not a .npy file, an image, a GeoTIFF or an ESRI ASCII grid (which "
-                   "begins with ncols and nrows)");
+    throw bad_file(
+        reader.path(),
+        "this is not a .npy file, an image, a GeoTIFF, an RLE pattern or an ESRI ASCII grid (which "
+        "begins with ncols and nrows)");
   }
   return header;
 }

@@ -30,6 +30,8 @@ inline constexpr std::size_t signature_bytes = 16;
 [[nodiscard]] Raster read_tiff_raster(const std::filesystem::path& path);
 [[nodiscard]] Raster read_npy(const std::filesystem::path& path);
 [[nodiscard]] Raster read_esri_ascii(const std::filesystem::path& path);
+[[nodiscard]] bool is_rle(const std::filesystem::path& path);
+[[nodiscard]] Raster read_rle(const std::filesystem::path& path);
 
 [[nodiscard]] Raster grey_levels(const std::filesystem::path& path, const Image& image);
 

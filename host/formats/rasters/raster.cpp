@@ -86,7 +86,8 @@ Raster read_raster(const std::filesystem::path& path) {
   const ImageFormat format = image_format(head);
   if (format == ImageFormat::tiff) return read_tiff_raster(path);
   if (format == ImageFormat::png) return decode_png_raster(path, read_image_bytes(path));
-  return format == ImageFormat::none ? read_esri_ascii(path) : grey_levels(path, read_image(path));
+  if (format != ImageFormat::none) return grey_levels(path, read_image(path));
+  return is_rle(path) ? read_rle(path) : read_esri_ascii(path);
 }
 
 void require_same_grid(const Raster& first, const std::string& first_name, const Raster& second,

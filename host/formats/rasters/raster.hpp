@@ -18,6 +18,8 @@ struct Raster {
   std::optional<Georeference> georeference;
   std::vector<std::string> notes;  ///< what was assumed or left out, to tell the user
   double white = 0;                ///< the level of white if the file is a picture, otherwise 0
+  bool is_pattern = false;         ///< it is meant to lie within a larger grid
+  bool needs_doubles = false;      ///< written as floats, it would lose digits that matter
 
   /// Points into this raster.
   [[nodiscard]] tessera_raster abi() const {
@@ -31,7 +33,8 @@ struct Raster {
   }
 };
 
-/// .npy, ESRI ASCII, TIFF, GeoTIFF, or an image as grey levels from 0 to `white`; told by content.
+/// .npy, ESRI ASCII, TIFF, GeoTIFF, RLE, or an image as grey levels from 0 to `white`; told by
+/// content.
 [[nodiscard]] Raster read_raster(const std::filesystem::path& path);
 
 /// Bad input, with both descriptions, unless the rasters have the same size and, where both say
@@ -42,7 +45,7 @@ void require_same_grid(const Raster& first, const std::string& first_name, const
 inline constexpr double written_no_data = -9999;
 
 /// Both write atomically, with the raster's georeference and with NaN as -9999.
-/// A GeoTIFF holds 32-bit floats, or 64-bit ones where whole numbers need them.
+/// A GeoTIFF holds 32-bit floats, or 64-bit ones where the raster or its whole numbers need them.
 void write_geotiff(const std::filesystem::path& path, const Raster& raster);
 /// Also writes a .prj file beside it, if the coordinate system is known.
 void write_esri_ascii(const std::filesystem::path& path, const Raster& raster);

@@ -101,8 +101,9 @@ bool write_tiff_content(const TiffFile& tiff, const Raster& raster) {
   TIFFSetField(tiff.get(), TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
   TIFFSetField(tiff.get(), TIFFTAG_GDAL_NODATA, format_number(written_no_data).c_str());
   if (raster.georeference) write_georeference(tiff, *raster.georeference);
-  const bool needs_doubles = std::any_of(raster.values.begin(), raster.values.end(),
-                                         [](double value) { return std::abs(value) > 0x1p24; });
+  const bool needs_doubles =
+      raster.needs_doubles || std::any_of(raster.values.begin(), raster.values.end(),
+                                          [](double value) { return std::abs(value) > 0x1p24; });
   return needs_doubles ? write_real_rows<double>(tiff, raster)
                        : write_real_rows<float>(tiff, raster);
 }

@@ -26,7 +26,7 @@ struct nlohmann::adl_serializer<std::optional<Held>> {
 
 namespace tessera::host {
 
-TESSERA_ON_THE_WIRE(InputFile, field, file)
+TESSERA_ON_THE_WIRE(InputFile, field, file, place, surround, mask)
 TESSERA_ON_THE_WIRE(Stroke, field, x, y, to_x, to_y, radius, value, category)
 TESSERA_ON_THE_WIRE(Change, step, set, paint, source)
 TESSERA_ON_THE_WIRE(RunRecord, plugin_version, backend, steps_done, state_hash, sha256)
