@@ -12,8 +12,8 @@
 #include "host/engine/loop/progress.hpp"
 #include "host/engine/simulation/launch.hpp"
 #include "host/results/checkpoint/checkpointer.hpp"
-#include "host/results/pictures.hpp"
 #include "host/results/result_writer.hpp"
+#include "host/results/video_recorder.hpp"
 
 namespace tessera::host {
 namespace {
@@ -47,8 +47,9 @@ struct RunOutputs {
     if (!force && std::filesystem::exists(*file, ignored)) {
       throw bad_input(fmt::format("{} already exists; add --force to replace it", *file));
     }
-    video.emplace(
-        *file, request.spec.frames.value_or(std::max<uint64_t>(1, steps / default_video_frames)));
+    video.emplace(*file,
+                  request.spec.frames.value_or(std::max<uint64_t>(1, steps / default_video_frames)),
+                  steps);
   }
 
   std::optional<OutputFolder> folder;
@@ -113,6 +114,7 @@ int carry_out_run(const Arguments& arguments, const RunRequest& request) {
 
   setup.cancel = plan.interrupt = &catch_interrupts();
   RunOutputs outputs(arguments, request, plan.steps);
+  setup.pictured = outputs.folder || outputs.video;
   const std::unique_ptr<Simulation> simulation =
       launch(model, setup, backend, fitting_maker(arguments));
   const bool is_repeat = !spec.record.sha256.empty() || !spec.record.plugin_version.empty();

@@ -46,6 +46,8 @@ void print_outcome_json(const Simulation& simulation, const RunOutcome& outcome,
                {"ranks", simulation.ranks()},
                {"finished", outcome.finished},
                {"interrupted", outcome.interrupted}};
+  if (const auto column = simulation.info().time_column())
+    json["time"] = outcome.observation.scalars[*column];
   const std::vector<Observable> scalars = simulation.info().scalar_observables();
   for (size_t index = 0; average != nullptr && index < scalars.size(); ++index) {
     const Moments& moments = average->moments()[index];
@@ -59,13 +61,28 @@ std::string observed_text(double value) {
   return value == std::trunc(value) ? format_number(value) : fmt::format("{:.7g}", value);
 }
 
+std::string size_text(const InstanceInfo& info) {
+  if (info.is_network()) return counted(info.shape[0], "node");
+  if (info.lattice == Lattice::line) return counted(info.shape[1], "cell");
+  return fmt::format("{} x {}{}", info.shape[1], info.shape[0],
+                     info.lattice == Lattice::hexagonal ? " hexagons" : "");
+}
+
+std::string length_text(const InstanceInfo& info, const RunOutcome& outcome) {
+  std::string text = counted(outcome.steps, "step");
+  if (const auto column = info.time_column()) {
+    const std::string unit = info.scalar_observables()[*column].unit;
+    text += fmt::format(", to time {}{}{},", observed_text(outcome.observation.scalars[*column]),
+                        unit.empty() ? "" : " ", unit);
+  }
+  return text;
+}
+
 void print_outcome_text(const Simulation& simulation, const RunOutcome& outcome,
                         const TimeAverage* average) {
   const InstanceInfo& info = simulation.info();
-  const std::string size = info.is_network() ? counted(info.shape[0], "node")
-                                             : fmt::format("{} x {}", info.shape[1], info.shape[0]);
-  fmt::print("{}, {}, on {}: {} in {}{}\n", simulation.model().name, size,
-             to_string(simulation.backend()), counted(outcome.steps, "step"),
+  fmt::print("{}, {}, on {}: {} in {}{}\n", simulation.model().name, size_text(info),
+             to_string(simulation.backend()), length_text(info, outcome),
              format_duration(outcome.seconds),
              outcome.finished ? ", and nothing more can change" : "");
   fmt::print("state_hash {}\n", format_hash(outcome.hash));

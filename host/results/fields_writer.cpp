@@ -30,6 +30,12 @@ FieldsWriter::FieldsWriter(const std::filesystem::path& path, const Simulation& 
     write_georeference(file_, *place);
   }
   const InstanceInfo& info = simulation.info();
+  if (info.lattice != Lattice::square) file_.set_attribute("lattice", to_string(info.lattice));
+  if (const auto column = info.time_column()) {
+    const Observable time = info.scalar_observables()[*column];
+    annotate(times_.emplace(file_.create_dataset("time", TESSERA_ELEMENT_F64, {0}, {{256}})),
+             time.help, time.unit);
+  }
   for (size_t index = 0; index < info.fields.size(); ++index) {
     if (!info.fields[index].has(TESSERA_FIELD_DISPLAY_ONLY)) create_field(info, index);
   }
@@ -48,6 +54,10 @@ void FieldsWriter::create_field(const InstanceInfo& info, size_t index) {
     dataset.set_attribute("missing", std::vector{field.missing});
   if (!field.categories.empty())
     dataset.set_attribute("categories", join(names_of(field.categories)));
+  if (!field.vector.empty()) {
+    dataset.set_attribute("vector", field.vector);
+    dataset.set_attribute("axis", field.axis_name());
+  }
   fields_.emplace_back(index, std::move(dataset));
 }
 
@@ -80,8 +90,10 @@ void FieldsWriter::add_frame(Simulation& simulation) {
     });
   }
   ++frames_;
-  if (arrays_.empty()) return;
-  const Observation observation = simulation.reduce(true);
+  if (arrays_.empty() && !times_) return;
+  const Observation observation = simulation.reduce(!arrays_.empty());
+  if (times_)
+    times_->append(1, TESSERA_ELEMENT_F64, &observation.scalars.at(info.time_column().value_or(0)));
   for (size_t index = 0; index < arrays_.size(); ++index) {
     arrays_[index].append(1, TESSERA_ELEMENT_F64, observation.arrays[index].data());
   }
@@ -105,6 +117,11 @@ void FieldsWriter::copy_frame(const hdf5::File& from, uint64_t frame, uint64_t s
     }
   }
   ++frames_;
+  if (times_) {
+    double time = 0;
+    from.dataset("time").read({frame}, {1}, TESSERA_ELEMENT_F64, &time);
+    times_->append(1, TESSERA_ELEMENT_F64, &time);
+  }
   auto dataset = arrays_.begin();
   for (const Observable& array : info.array_observables()) {
     std::vector<double> values(array.length);
@@ -116,6 +133,7 @@ void FieldsWriter::copy_frame(const hdf5::File& from, uint64_t frame, uint64_t s
 
 void FieldsWriter::commit() {
   steps_.close();
+  if (times_) times_->close();
   for (auto& field : fields_) field.second.close();
   for (hdf5::Dataset& array : arrays_) array.close();
   file_.close();

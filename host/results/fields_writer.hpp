@@ -35,6 +35,7 @@ class FieldsWriter final : public Observer {
   AtomicFile destination_;
   hdf5::File file_;
   hdf5::Dataset steps_;
+  std::optional<hdf5::Dataset> times_;
   std::vector<std::pair<size_t, hdf5::Dataset>> fields_;
   std::vector<hdf5::Dataset> arrays_;
   std::optional<uint64_t> interval_;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "host/catalog/spec/run_file.hpp"
+#include "host/engine/simulation/pictures.hpp"
 #include "host/results/exports.hpp"
-#include "host/results/pictures.hpp"
 
 namespace tessera::host {
 namespace {

@@ -11,6 +11,7 @@ SeriesWriter::SeriesWriter(const std::filesystem::path& folder, const Simulation
     : folder_(folder),
       every_(every),
       scalars_(simulation.info().scalar_observables()),
+      time_column_(simulation.info().time_column()),
       csv_(folder / "series.csv"),
       curves_(scalars_.size()) {
   csv_.text("step");
@@ -22,9 +23,10 @@ uint64_t SeriesWriter::next_row(uint64_t step) const { return next_multiple(step
 
 void SeriesWriter::take_row(uint64_t step, std::span<const double> scalars) {
   csv_.integer(static_cast<int64_t>(step));
+  const double when = time_column_ ? scalars[*time_column_] : static_cast<double>(step);
   for (size_t index = 0; index < scalars.size(); ++index) {
     csv_.number(scalars[index]);
-    curves_[index].add(static_cast<double>(step), scalars[index]);
+    curves_[index].add(when, scalars[index]);
   }
   csv_.end_row();
   last_step_ = step;
@@ -35,7 +37,7 @@ void SeriesWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
   csv_.commit();
   std::error_code ignored;
   remove(folder_ / "series.png", ignored);
-  if (scalars_.empty()) return;
+  if (scalars_.size() == (time_column_ ? 1 : 0)) return;
   try {
     draw(simulation.model().name);
   } catch (const Error& error) {
@@ -45,16 +47,16 @@ void SeriesWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
 
 void SeriesWriter::draw(const std::string& title) const {
   constexpr std::string_view error_suffix = "_stderr";
-  CurveFigure figure{title, "step"};
+  CurveFigure figure{title, time_column_ ? scalars_[*time_column_].label() : "step"};
   for (size_t index = 0; index < scalars_.size(); ++index) {
     const Observable& scalar = scalars_[index];
+    if (scalar.is_time()) continue;
     const std::string_view name = scalar.name;
     if (name.ends_with(error_suffix) &&
         index_of(scalars_, name.substr(0, name.size() - error_suffix.size()))) {
       continue;
     }
-    const std::string label = scalar.name + (scalar.unit.empty() ? "" : " (" + scalar.unit + ")");
-    figure.panels.push_back({label, {curves_[index].curve()}});
+    figure.panels.push_back({scalar.label(), {curves_[index].curve()}});
   }
   write_figure(folder_ / "series.png", figure);
 }

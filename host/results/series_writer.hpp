@@ -25,6 +25,7 @@ class SeriesWriter final : public Observer {
   std::filesystem::path folder_;
   uint64_t every_;
   std::vector<Observable> scalars_;
+  std::optional<size_t> time_column_;
   CsvWriter csv_;
   std::vector<ThinnedSeries> curves_;
   uint64_t last_step_ = never;

@@ -48,6 +48,7 @@ std::unique_ptr<Timeline> open_run(const LoadedModel& model, const request::Open
   History history(open.spec.changes, open.options.snapshot_budget);
   for (const Snapshot& snapshot : snapshots) history.keep(snapshot);
   Setup setup = make_setup(model.descriptor(), open.spec);
+  setup.pictured = true;
   setup.device = open.options.device;
   setup.threads = std::make_shared<ThreadPool>(open.options.threads);
 

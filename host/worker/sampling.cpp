@@ -1,23 +1,17 @@
 #include "host/worker/sampling.hpp"
 
-#include <algorithm>
+#include <tuple>
 
-#include "host/worker/protocol/frame_colors.hpp"
+#include "host/engine/simulation/space_time.hpp"
 
 namespace tessera::host {
 
-event::Frame render_frame(Simulation& simulation, const View& view) {
-  check_view(simulation.info(), view);
-  event::Frame frame{simulation.steps_done(), view};
-  frame.values.resize(view.pixels_x * view.pixels_y *
-                      element_bytes(simulation.info().fields[view.field].element));
-  simulation.render(view, frame.values.data());
-  return frame;
-}
-
 std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell cell) {
   const InstanceInfo& info = simulation.info();
-  if (cell.x >= info.picture_width || cell.y >= info.picture_height) return std::nullopt;
+  const View whole = whole_view(simulation, 0, simulation.steps_done());
+  if (cell.x >= whole.width || cell.y >= whole.height) return std::nullopt;
+  if (const SpaceTime* past = simulation.space_time())
+    std::tie(cell.x, cell.y) = past->source_of(cell.x, cell.y);
   event::Reading reading{cell};
   View view{.x = cell.x, .y = cell.y, .width = 1, .height = 1};
   if (info.is_network()) {
@@ -37,13 +31,9 @@ std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell ce
 }
 
 Picture picture_for(Simulation& simulation, const request::Save& save, uint64_t longest_side) {
-  View view = save.region;
-  const uint64_t side = std::max({view.width, view.height, longest_side});
-  view.pixels_x = std::max<uint64_t>(1, view.width * longest_side / side);
-  view.pixels_y = std::max<uint64_t>(1, view.height * longest_side / side);
-  const event::Frame frame = render_frame(simulation, view);
-  const InstanceInfo& info = simulation.info();
-  return color_frame(info, chosen_style(info, view.field, save.palette, save.range), frame);
+  return picture_of(simulation, save.region,
+                    chosen_style(simulation.info(), save.region.field, save.palette, save.range),
+                    longest_side);
 }
 
 }  // namespace tessera::host

@@ -1,14 +1,12 @@
 #pragma once
 
+#include "host/engine/simulation/pictures.hpp"
 #include "host/engine/simulation/simulation.hpp"
-#include "host/formats/pictures/picture.hpp"
 #include "host/worker/protocol/protocol.hpp"
 
 // What the worker reads from a simulation for the window.
 
 namespace tessera::host {
-
-[[nodiscard]] event::Frame render_frame(Simulation& simulation, const View& view);
 
 /// None if the cell lies outside the picture.
 [[nodiscard]] std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell cell);

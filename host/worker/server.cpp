@@ -10,7 +10,7 @@
 #include <csignal>
 
 #include "host/base/memory.hpp"
-#include "host/results/pictures.hpp"
+#include "host/results/video_recorder.hpp"
 #include "host/worker/sampling.hpp"
 
 namespace tessera::host {

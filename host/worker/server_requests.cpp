@@ -2,7 +2,7 @@
 
 #include "host/base/memory.hpp"
 #include "host/results/fields_writer.hpp"
-#include "host/results/pictures.hpp"
+#include "host/results/video_recorder.hpp"
 #include "host/worker/opening.hpp"
 #include "host/worker/sampling.hpp"
 #include "host/worker/server.hpp"
@@ -129,7 +129,7 @@ void Server::handle(const request::Look& look) {
   const InstanceInfo& info = timeline_->first_info();
   // One that does not fit was meant for the run before; the window will ask again.
   const bool fits = view.field < info.fields.size() && view.x + view.width <= info.picture_width &&
-                    view.y + view.height <= info.picture_height;
+                    (view.y + view.height <= info.picture_height || info.lattice == Lattice::line);
   if (fits) wanted_view_ = view;
 }
 

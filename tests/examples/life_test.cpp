@@ -33,8 +33,11 @@ class LifeExample : public OnTarget {
 
 // The best-known methuselah. Its gliders fly 276 cells at most, so none meets another.
 TEST_P(LifeExample, TheRPentominoSettlesAt116Cells) {
-  const ModelRun run = life({{"size", "640"}, {"density", "0"}});
-  run->write({0, 320, 320, 3, 3, {0, 1, 1, 1, 1, 0, 0, 1, 0}});
+  const TempFolder folder;
+  const auto file =
+      folder.write("r.rle", "#N R-pentomino\nx = 3, y = 3, rule = B3/S23\nb2o$2ob$bo!\n");
+  const ModelRun run(example_model("life"), {{"size", "640"}},
+                     options({.inputs = {{"alive", file}}}));
   run->step(1102);
   EXPECT_EQ(run.observe("population"), 118);
   EXPECT_THAT(run.record(20).at("population"), testing::Each(116));

@@ -18,7 +18,7 @@ TEST(Camera, AnyViewLiesInTheGridAndCostsNoMoreThanTheViewport) {
     const uint64_t width = 1 + random() % (uint64_t{2} << random() % 20);
     const uint64_t height = 1 + random() % (uint64_t{2} << random() % 20);
     Camera camera;
-    camera.frame(width, height, {800, 600});
+    camera.frame({width, height}, {800, 600});
     for (int move = 0; move < 30; ++move) {
       const host::View view = camera.view(0);
       ASSERT_LE(view.x + view.width, width);
@@ -36,7 +36,7 @@ TEST(Camera, AnyViewLiesInTheGridAndCostsNoMoreThanTheViewport) {
 
 TEST(Camera, ZoomsFromTheWholeGridToCellsAboutThePointer) {
   Camera camera;
-  camera.frame(65536, 65536, {600, 600});
+  camera.frame({65536, 65536}, {600, 600});
   EXPECT_EQ(camera.view(0).width, 65536);
   const Point before = camera.to_grid({150, 450});
   for (int notch = 0; notch < 60; ++notch) camera.zoom_by(1.25, {150, 450});

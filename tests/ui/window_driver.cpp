@@ -21,6 +21,8 @@ WindowDriver::WindowDriver(const TempFolder& folder, std::vector<std::string> ar
     : report_(folder / "report") {
   create_directories(folder / "plugins");
   copy_file(test_plugin_file("ink"), folder / "plugins/ink.so");
+  if (!arguments.empty() && arguments[0] == "shapes")
+    copy_file(test_plugin_file("shapes"), folder / "plugins/shapes.so");
   arguments.insert(arguments.begin(), {"gui", "--backend", "cpu", "--plugins", "plugins"});
   host::Command command = tessera_command(arguments, folder.path());
   command.environment.insert(command.environment.end(),

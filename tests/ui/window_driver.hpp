@@ -12,7 +12,8 @@ namespace tessera::test {
 /// and state in the window's report. Whatever it waits for in vain is thrown.
 class WindowDriver {
  public:
-  /// Runs `tessera gui ARGUMENTS` in `folder`, whose plugins/ holds the test plugin `ink`.
+  /// Runs `tessera gui ARGUMENTS` in `folder`, whose plugins/ holds the test plugin `ink`, and
+  /// `shapes` if that is the model.
   WindowDriver(const TempFolder& folder, std::vector<std::string> arguments,
                const std::vector<std::string>& environment = {});
 

@@ -85,6 +85,41 @@ TEST(Window, ARealModelIsChosenFromTheListAndItsSessionReplays) {
   EXPECT_EQ(saved_runs_hash(window, folder), hash);
 }
 
+TEST(Window, HoveringAndPaintingHitTheHexagonUnderThePointer) {
+  const TempFolder folder;
+  WindowDriver window(folder,
+                      {"shapes", "--paused", "--set", "size=4", "--set", "lattice=hexagonal"});
+  // The plane is 4.5 wide and 3.75 high. On a square grid this spot would be in column 1 of row 0.
+  const Spot in_odd_row = window.spot("grid", 1.1 / 4.5, 0.99 / 3.75);
+  window.point(in_odd_row);
+  window.await_text("reading", "x 0  y 1");
+  window.await_color(window.spot("grid", 2.5 / 4.5, 2.3 / 3.75), 0xff8000);
+  window.key("b");
+  window.click(in_odd_row);
+  window.await_text("reading", "on lit");
+  window.await_color(window.spot("grid", 0.6 / 4.5, 1.44 / 3.75), 0xff8000);
+  window.await("observable.lit", "2");
+}
+
+TEST(Window, ALineIsShownAgainstTimeAndCanBePaintedAndRewound) {
+  const TempFolder folder;
+  WindowDriver window(folder, {"shapes", "--steps", "7", "--set", "lattice=line"});
+  const auto cell = [&](int x, int step) {
+    return window.spot("grid", (x + 0.5) / 16, (step + 0.5) / 16);
+  };
+  window.await("step", "7");
+  window.await_color(cell(3, 5), 0xff8000);
+  window.point(cell(6, 2));
+  window.await_text("reading", "x 6  step 2  ·  wall 0  ·  on lit");
+  window.enter("timeline.step", "4");
+  window.await_color(cell(3, 5), 0x111317);
+  window.key("b");
+  window.click(cell(1, 9));
+  window.await_color(cell(1, 4), 0xff8000);
+  const std::string hash = window.await("hash");
+  EXPECT_EQ(saved_runs_hash(window, folder), hash);
+}
+
 TEST(Window, KeysRunTheModel) {
   const TempFolder folder;
   WindowDriver window(folder, {"ink", "--paused", "--speed", "10"});

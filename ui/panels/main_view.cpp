@@ -53,7 +53,7 @@ void report_state(const Desk& desk) {
   // At rest: all that was asked for is done, and on the screen.
   const auto& colored = desk.map.colored();
   if (session.is_alive() && session.silence(host::now()).count() == 0 && status.hash && colored &&
-      colored->job == ColorJob{session.info(), session.frame(), desk.map.choice()}) {
+      colored->job == desk.map.job_for(session.frame())) {
     report::value("hash", host::format_hash(*status.hash));
     number("frame pixels", colored->picture.width * colored->picture.height);
   }

@@ -30,6 +30,10 @@ void draw_field_choice(MapState& map, const host::InstanceInfo& info, float room
 }
 
 std::string extent_text(const MapState& map, const host::InstanceInfo& info) {
+  if (info.lattice == host::Lattice::line) {
+    return fmt::format("{} cells across, {} steps down", grouped(info.picture_width),
+                       grouped(map.layout().rows));
+  }
   const double zoom = map.camera.zoom();
   return fmt::format("{}   {}",
                      info.is_network()

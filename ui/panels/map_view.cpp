@@ -12,15 +12,17 @@ namespace tessera::ui {
 namespace {
 
 Box cells_on_screen(const Camera& camera, const Box& viewport, const host::View& cells) {
-  const auto corner = [&](uint64_t x, uint64_t y) {
-    const Point pixel = camera.to_pixel({static_cast<double>(x), static_cast<double>(y)});
+  const auto corner = [&](Point place) {
+    const Point pixel = camera.to_pixel(place);
     return viewport.min + ImVec2(std::round(pixel.x), std::round(pixel.y));
   };
-  return {corner(cells.x, cells.y), corner(cells.x + cells.width, cells.y + cells.height)};
+  const host::Region region = camera.layout().bounds(cells);
+  return {corner(region.min), corner(region.max)};
 }
 
+// Hexagons have theirs in the picture.
 void draw_cell_borders(const Camera& camera, const Box& viewport) {
-  if (camera.zoom() < px(14)) return;
+  if (camera.layout().lattice != host::Lattice::square) return;
   const host::View cells = camera.view(0);
   const Box all = cells_on_screen(camera, viewport, cells);
   ImDrawList& draw = *ImGui::GetWindowDrawList();
@@ -36,15 +38,15 @@ void draw_cell_borders(const Camera& camera, const Box& viewport) {
 }
 
 // Where the part in view lies in the whole grid.
-void draw_locator(const Camera& camera, const host::InstanceInfo& info, const Box& viewport) {
+void draw_locator(const Camera& camera, const Box& viewport) {
   if (camera.shows_all()) return;
-  const double scale = px(56) / std::max(info.picture_width, info.picture_height);
+  const Point grid = camera.layout().size();
+  const double scale = px(56) / std::max(grid.x, grid.y);
   const ImVec2 corner = viewport.at(1, 0) + ImVec2(-px(10), px(10));
-  const Box whole{corner - ImVec2(info.picture_width * scale, 0),
-                  corner + ImVec2(0, info.picture_height * scale)};
-  const host::View cells = camera.view(0);
-  const ImVec2 min = whole.min + ImVec2(cells.x * scale, cells.y * scale);
-  const ImVec2 size(std::max(2.0, cells.width * scale), std::max(2.0, cells.height * scale));
+  const Box whole{corner - ImVec2(grid.x * scale, 0), corner + ImVec2(0, grid.y * scale)};
+  const host::Region seen = camera.layout().bounds(camera.view(0));
+  const ImVec2 min = whole.min + ImVec2(seen.min.x * scale, seen.min.y * scale);
+  const ImVec2 size(std::max(2.0, seen.size().x * scale), std::max(2.0, seen.size().y * scale));
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(whole.min, whole.max, faded(colors::canvas, 200));
   draw.AddRect(whole.min, whole.max, colors::faint);
@@ -60,7 +62,9 @@ std::string value_text(const host::Field& field, double value) {
 }
 
 std::string reading_text(const host::InstanceInfo& info, const host::event::Reading& reading) {
-  std::string text = fmt::format("x {}  y {}", reading.cell.x, reading.cell.y);
+  std::string text =
+      fmt::format("x {}  {} {}", reading.cell.x, info.lattice == host::Lattice::line ? "step" : "y",
+                  reading.cell.y);
   if (info.is_network()) text = reading.node.empty() ? "no node" : "node " + reading.node;
   for (size_t field = 0; field < reading.values.size(); ++field) {
     text += fmt::format("  ·  {} {}", info.fields[field].name,
@@ -94,7 +98,7 @@ void MapView::draw(Desk& desk, Box box) {
     Session& session = *desk.session();
     const host::InstanceInfo& info = *desk.info();
     Camera& camera = desk.map.camera;
-    camera.frame(info.picture_width, info.picture_height, {box.width(), box.height()});
+    camera.frame(desk.map.layout(), {box.width(), box.height()});
     ImGui::InvisibleButton("map", box.size(),
                            ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
                                ImGuiButtonFlags_MouseButtonMiddle);
@@ -108,10 +112,11 @@ void MapView::draw(Desk& desk, Box box) {
     session.look(camera.view(desk.map.field));
 
     draw_picture(desk, box);
-    draw_cell_borders(camera, box);
-    draw_locator(camera, info, box);
+    desk.map.outlines_cells = camera.zoom() >= px(14);
+    if (desk.map.outlines_cells) draw_cell_borders(camera, box);
+    draw_locator(camera, box);
     const Box grid =
-        cells_on_screen(camera, box, {0, 0, 0, info.picture_width, info.picture_height});
+        cells_on_screen(camera, box, {0, 0, 0, camera.layout().columns, camera.layout().rows});
     // The caption goes above the picture if there is room, and else into its corner.
     const Box above{
         {std::max(box.min.x, std::min(grid.min.x, box.max.x - px(440))),
@@ -170,7 +175,7 @@ void MapView::draw_picture(const Desk& desk, Box box) {
   const Box place = cells_on_screen(desk.map.camera, box, view);
   // Slightly enlarged squares would be of uneven sizes, and show as a pattern.
   const bool is_real = colored->job.info->fields[view.field].is_real();
-  texture_.set_smooth(place.width() / view.pixels_x < (is_real ? px(4) : 2));
+  texture_.set_smooth(place.width() / colored->picture.width < (is_real ? px(4) : 2));
   ImGui::GetWindowDrawList()->AddImage(texture_.id(), place.min, place.max);
 }
 

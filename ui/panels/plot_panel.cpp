@@ -38,11 +38,12 @@ void plot_heading(const std::string& name, const std::string& title,
   }
 }
 
-size_t nearest_row(const SeriesStore& series, double step, size_t first, size_t end) {
-  const size_t after = std::clamp(series.rows_until(static_cast<uint64_t>(step)), first + 1, end);
-  const bool next_is_nearer =
-      after < end && series.step(after) - step < step - static_cast<double>(series.step(after - 1));
-  return next_is_nearer ? after : after - 1;
+size_t nearest_row(const auto& x_at, double x, size_t first, size_t end) {
+  size_t nearest = first;
+  for (size_t row = first; row < end; ++row) {
+    if (std::abs(x_at(row) - x) < std::abs(x_at(nearest) - x)) nearest = row;
+  }
+  return nearest;
 }
 
 // An observable that counts a category, as "trees" counts "tree", is drawn in its colour.
@@ -64,11 +65,13 @@ void PlotPanel::adopt(const host::InstanceInfo& info) {
   if (scalars == scalars_) return;
   *this = {};
   scalars_ = std::move(scalars);
+  time_ = info.time_column();
   for (const host::Observable& observable : scalars_) {
     colors_.push_back(category_color(info, observable.name).value_or(curve_color(colors_.size())));
   }
   plotted_ = listed();
   plotted_.resize(std::min(plotted_.size(), first_plotted));
+  portrait_x_ = plotted_.empty() ? 0 : plotted_[0];
   portrait_y_ = plotted_.size() > 1 ? plotted_[1] : 0;
 }
 
@@ -81,7 +84,7 @@ void PlotPanel::draw(const Desk& desk, Box box) {
     const std::vector<host::Observable> arrays = desk.info()->array_observables();
     const ColoredFrame* colored = desk.map.colored().get();
     const bool counts_field = colored != nullptr && !colored->histogram.empty();
-    const bool has_portrait = scalars_.size() > 1;
+    const bool has_portrait = scalars_.size() > (time_ ? 2 : 1);
 
     // The plot over time gets half as much again as each of the others.
     const float others = arrays.size() + (counts_field ? 1 : 0) + (has_portrait ? 1 : 0);
@@ -126,7 +129,10 @@ void PlotPanel::decide_on_apart(const SeriesStore& series) {
 void PlotPanel::draw_over_time(const Session& session, float height) {
   decide_on_apart(session.series());
   const bool was_apart = apart_;
-  plot_heading("series", "OVER TIME",
+  const std::vector<double>& values = session.status().scalars;
+  const bool has_time = time_ && *time_ < values.size();
+  plot_heading("series",
+               has_time ? "TIME:  " + with_unit(values[*time_], scalars_[*time_]) : "OVER TIME",
                {{"Apart", "Give each curve a scale of its own", &apart_},
                 {"Recent", "Only the last thousand points", &recent_only_},
                 {"Log", "Logarithmic scale", &logarithmic_}});
@@ -156,31 +162,35 @@ void PlotPanel::draw_curves(const Session& session, const std::vector<size_t>& c
   for (size_t row = first; row < end; ++row) {
     for (const size_t column : columns) y.include(series.value(row, column));
   }
-  const double start = first < end ? static_cast<double>(series.step(first)) : 0;
+  const auto x_at = [&](size_t row) {
+    return time_ ? series.value(row, *time_) : static_cast<double>(series.step(row));
+  };
+  const double start = first < end ? x_at(first) : 0;
+  const double last = first < end ? x_at(end - 1) : 0;
   x.include(start);
-  x.include(std::max(start + 10, first < end ? static_cast<double>(series.step(end - 1)) : 0));
+  x.include(time_ && last > start ? last : std::max(start + 10, last));
   x.finish(0);
   y.finish(0.06);
 
   Plot plot("series", height, x, y, {.shown = labels_steps});
   for (const size_t column : columns) {
     const auto draw_rows = [&](size_t from, size_t to, ImU32 color) {
-      for (size_t row = from; row < to; ++row)
-        plot.add_point(series.step(row), series.value(row, column));
+      for (size_t row = from; row < to; ++row) plot.add_point(x_at(row), series.value(row, column));
       plot.draw_curve(color, true);
     };
     if (present < end)
       draw_rows(present - std::min<size_t>(present, 1), end, faded(colors_[column], 60));
     draw_rows(first, present, colors_[column]);
   }
-  if (present < end) plot.draw_rule(session.status().step, colors::dim);
+  if (present < end) plot.draw_rule(x_at(present - std::min<size_t>(present, 1)), colors::dim);
   if (!plot.hovered_x() || first == end) return;
 
-  const size_t row = nearest_row(series, *plot.hovered_x(), first, end);
+  const size_t row = nearest_row(x_at, *plot.hovered_x(), first, end);
   std::vector<Readout> readouts{{"step", grouped(series.step(row))}};
-  plot.draw_rule(series.step(row), colors::faint);
+  if (time_) readouts.push_back({"time", with_unit(x_at(row), scalars_[*time_])});
+  plot.draw_rule(x_at(row), colors::faint);
   for (const size_t column : columns) {
-    plot.draw_dot(series.step(row), series.value(row, column), colors_[column]);
+    plot.draw_dot(x_at(row), series.value(row, column), colors_[column]);
     readouts.push_back({scalars_[column].name,
                         with_unit(series.value(row, column), scalars_[column]), colors_[column]});
   }
@@ -190,7 +200,7 @@ void PlotPanel::draw_curves(const Session& session, const std::vector<size_t>& c
 std::vector<size_t> PlotPanel::listed() const {
   std::vector<size_t> columns;
   for (size_t column = 0; column < scalars_.size(); ++column) {
-    if (!scalars_[column].name.ends_with("_stderr")) columns.push_back(column);
+    if (column != time_ && !scalars_[column].name.ends_with("_stderr")) columns.push_back(column);
   }
   return columns;
 }

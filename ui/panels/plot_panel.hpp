@@ -25,6 +25,7 @@ class PlotPanel {
   void draw_portrait(const Session& session, float height);
 
   std::vector<host::Observable> scalars_;
+  std::optional<size_t> time_;  ///< the column that is the axis, in place of the step
   std::vector<ImU32> colors_;
   std::vector<size_t> plotted_;
   bool logarithmic_ = false;

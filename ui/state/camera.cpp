@@ -24,10 +24,11 @@ VisibleCells visible_cells(double from, double to, double grid, double zoom) {
 
 }  // namespace
 
-void Camera::frame(uint64_t grid_width, uint64_t grid_height, Point viewport) {
-  const Point grid{static_cast<double>(grid_width), static_cast<double>(grid_height)};
-  fitted_ |= grid.x != grid_.x || grid.y != grid_.y;
-  grid_ = grid;
+void Camera::frame(const host::CellLayout& layout, Point viewport) {
+  const bool other_rows = layout.rows != layout_.rows && layout.lattice != host::Lattice::line;
+  fitted_ |= layout.columns != layout_.columns || other_rows || layout.lattice != layout_.lattice;
+  layout_ = layout;
+  grid_ = layout.size();
   viewport_ = {std::max(1.0, viewport.x), std::max(1.0, viewport.y)};
   keep_in_bounds();
 }
@@ -76,16 +77,20 @@ Point Camera::to_pixel(Point place) const {
 }
 
 std::optional<host::request::Cell> Camera::cell_at(Point pixel) const {
-  const Point place = to_grid(pixel);
-  if (place.x < 0 || place.y < 0 || place.x >= grid_.x || place.y >= grid_.y) return std::nullopt;
-  return host::request::Cell{static_cast<uint64_t>(place.x), static_cast<uint64_t>(place.y)};
+  const host::GridPlace place = layout_.cell_at(to_grid(pixel));
+  const host::request::Cell cell{static_cast<uint64_t>(place.x), static_cast<uint64_t>(place.y)};
+  return cell.x < layout_.columns && cell.y < layout_.rows ? std::optional(cell) : std::nullopt;
 }
 
 host::View Camera::view(size_t field) const {
   const Point from = to_grid({0, 0});
   const Point to = to_grid(viewport_);
-  const VisibleCells columns = visible_cells(from.x, to.x, grid_.x, zoom_);
-  const VisibleCells rows = visible_cells(from.y, to.y, grid_.y, zoom_);
+  // Hexagons reach into the next column and the next row.
+  const double overlap = layout_.lattice == host::Lattice::hexagonal ? 0.5 : 0;
+  const double row = layout_.row_height();
+  const VisibleCells columns = visible_cells(from.x - overlap, to.x, layout_.columns, zoom_);
+  const VisibleCells rows =
+      visible_cells(from.y / row - overlap, to.y / row, layout_.rows, zoom_ * row);
   return {field, columns.first, rows.first, columns.count, rows.count, columns.pixels, rows.pixels};
 }
 

@@ -3,25 +3,25 @@
 #include <cstdint>
 #include <optional>
 
+#include "host/catalog/model/cell_layout.hpp"
 #include "host/worker/protocol/protocol.hpp"
 
 namespace tessera::ui {
 
-struct Point {
-  double x = 0;
-  double y = 0;
-};
+using host::Point;
 
-/// Which part of a grid a viewport shows. Pixels count from the viewport's top left corner.
+/// Which part of a grid a viewport shows. Pixels count from the viewport's top left corner, and
+/// places in the grid are those of its layout.
 class Camera {
  public:
   /// A grid of another size is shown whole.
-  void frame(uint64_t grid_width, uint64_t grid_height, Point viewport);
+  void frame(const host::CellLayout& layout, Point viewport);
   void fit();
   /// The cell at `pixel` stays there, as far as the grid's edges allow.
   void zoom_by(double factor, Point pixel);
   void pan_by(Point pixels);
 
+  [[nodiscard]] const host::CellLayout& layout() const { return layout_; }
   /// Pixels a cell.
   [[nodiscard]] double zoom() const { return zoom_; }
   [[nodiscard]] bool shows_all() const { return fitted_; }
@@ -36,6 +36,7 @@ class Camera {
   [[nodiscard]] double fitting_zoom() const;
   void keep_in_bounds();
 
+  host::CellLayout layout_;
   Point grid_{1, 1};
   Point viewport_{1, 1};
   Point centre_;

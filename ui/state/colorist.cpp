@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/worker/protocol/frame_colors.hpp"
-
 namespace tessera::ui {
 namespace {
 
@@ -55,15 +53,17 @@ bool operator==(const ColorJob& a, const ColorJob& b) {
   const auto ends = [](const std::optional<host::ColorRange>& range) {
     return range ? std::optional(std::pair(range->minimum, range->maximum)) : std::nullopt;
   };
-  return a.frame == b.frame && a.choice.palette == b.choice.palette &&
+  return a.frame == b.frame && a.hexagons == b.hexagons && a.choice.palette == b.choice.palette &&
          ends(a.choice.range) == ends(b.choice.range);
 }
 
 ColoredFrame color(const ColorJob& job) {
   host::FieldStyle style =
       host::chosen_style(*job.info, job.frame->view.field, job.choice.palette, job.choice.range);
-  style.range = host::color_range(style, host::values_of(*job.frame));
-  ColoredFrame colored{job, host::color_frame(*job.info, style, *job.frame), *style.range};
+  style.range = host::color_range(style, job.frame->shown());
+  ColoredFrame colored{job,
+                       host::draw(*job.info, *job.frame, style, job.frame->shown(), job.hexagons),
+                       *style.range};
   count_values(style, colored);
   return colored;
 }

@@ -19,6 +19,7 @@ struct ColorJob {
   std::shared_ptr<const host::InstanceInfo> info;
   std::shared_ptr<const host::event::Frame> frame;
   ColorChoice choice;
+  host::HexagonStyle hexagons;
 };
 
 [[nodiscard]] bool operator==(const ColorJob& a, const ColorJob& b);

@@ -1,9 +1,9 @@
 #include "ui/state/map_state.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
-#include "host/catalog/model/style.hpp"
 #include "host/formats/pictures/palette.hpp"
 #include "tessera/ext/write.h"
 
@@ -34,12 +34,33 @@ bool MapState::follow(const Session* session) {
     picking_for.reset();
     if (info_ && (!before || before->fields != info_->fields)) adopt_fields(session->model());
   }
-  if (const auto& frame = session->frame()) {
-    colorist_.submit({info_, frame, choices_[frame->view.field]});
-  }
+  step_ = session->status().step;
+  if (session->frame()) colorist_.submit(job_for(session->frame()));
   std::shared_ptr<const ColoredFrame> latest = info_ ? colorist_.latest() : nullptr;
   if (latest && latest->job.info != info_) latest = colored_;
   return std::exchange(colored_, latest) != latest;
+}
+
+ColorJob MapState::job_for(const std::shared_ptr<const host::Frame>& frame) const {
+  if (!frame) return {};
+  return {info_, frame, choices_[frame->view.field], hexagons_in(frame->view)};
+}
+
+host::CellLayout MapState::layout() const {
+  constexpr uint64_t most_first_rows = 1024;
+  host::CellLayout layout = host::CellLayout::of(*info_);
+  if (layout.lattice != host::Lattice::line) return layout;
+  layout.rows = std::min(layout.columns, most_first_rows);
+  layout.rows *= std::bit_ceil(step_ / layout.rows + 1);
+  return layout;
+}
+
+// At the screen's resolution, unless the frame is still of a much wider view than the camera's.
+host::HexagonStyle MapState::hexagons_in(const host::View& view) const {
+  if (info_->lattice != host::Lattice::hexagonal) return {};
+  const Point size = layout().bounds(view).size();
+  const double most = 2 * std::min(camera.viewport().x / size.x, camera.viewport().y / size.y);
+  return {std::min(camera.zoom(), most), outlines_cells && camera.zoom() <= most};
 }
 
 void MapState::adopt_fields(const host::ModelDescriptor& model) {
@@ -77,10 +98,12 @@ void MapState::aim_brush(size_t index) {
 }
 
 host::Stroke MapState::stroke(Point from, Point to) const {
-  const auto cell = [](double place) { return static_cast<int64_t>(std::floor(place)); };
+  const auto cell = [cells = layout()](Point place) {
+    return cells.cell_at({place.x, cells.lattice == host::Lattice::line ? 0 : place.y});
+  };
   const host::Field& target = info_->fields[brush.field];
-  host::Stroke stroke{target.name, cell(from.x), cell(from.y),
-                      cell(to.x),  cell(to.y),   brush.radius};
+  host::Stroke stroke{target.name, cell(from).x, cell(from).y,
+                      cell(to).x,  cell(to).y,   brush.radius};
   if (target.categories.empty()) {
     stroke.value = brush.value;
   } else {
@@ -91,7 +114,11 @@ host::Stroke MapState::stroke(Point from, Point to) const {
 
 host::request::Save MapState::save_request(host::request::Save::Kind kind,
                                            const std::filesystem::path& file) const {
-  return {kind, file, camera.view(field), choices_.at(field).palette, choices_.at(field).range};
+  host::View cells = camera.view(field);
+  if (info_->lattice == host::Lattice::line) {
+    cells.height = std::clamp(step_ + 1, cells.y + 1, cells.y + cells.height) - cells.y;
+  }
+  return {kind, file, cells, choices_.at(field).palette, choices_.at(field).range};
 }
 
 std::optional<uint32_t> color_under(const ColoredFrame& colored, host::request::Cell cell) {
@@ -100,12 +127,18 @@ std::optional<uint32_t> color_under(const ColoredFrame& colored, host::request::
   if (cell.x - view.x >= view.width || cell.y - view.y >= view.height) return std::nullopt;
   if (const auto& backdrop = info.backdrop) {
     const uint64_t x = cell.x * backdrop->width / info.picture_width;
-    const uint64_t y = cell.y * backdrop->height / info.picture_height;
+    const uint64_t y =
+        std::min(cell.y, info.picture_height - 1) * backdrop->height / info.picture_height;
     return packed_color(&backdrop->pixels[4 * (y * backdrop->width + x)]);
   }
-  const uint64_t x = (cell.x - view.x) * view.pixels_x / view.width;
-  const uint64_t y = (cell.y - view.y) * view.pixels_y / view.height;
-  return packed_color(&colored.picture.rgb[3 * (y * view.pixels_x + x)]);
+  const host::CellLayout layout = host::CellLayout::of(info);
+  const host::Region region = layout.bounds(view);
+  const Point centre = layout.centre({static_cast<int64_t>(cell.x), static_cast<int64_t>(cell.y)});
+  const host::Picture& picture = colored.picture;
+  const auto x = static_cast<uint64_t>((centre.x - region.min.x) / region.size().x * picture.width);
+  const auto y =
+      static_cast<uint64_t>((centre.y - region.min.y) / region.size().y * picture.height);
+  return packed_color(&picture.rgb[3 * (y * picture.width + x)]);
 }
 
 }  // namespace tessera::ui

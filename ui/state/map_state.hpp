@@ -23,6 +23,7 @@ class MapState {
   bool follow(const Session* session);
   /// The latest picture; for a moment after a restart it is of the run before.
   [[nodiscard]] const std::shared_ptr<const ColoredFrame>& colored() const { return colored_; }
+  [[nodiscard]] ColorJob job_for(const std::shared_ptr<const host::Frame>& frame) const;
   [[nodiscard]] ColorChoice& choice() { return choices_.at(field); }
   [[nodiscard]] const ColorChoice& choice() const { return choices_.at(field); }
   [[nodiscard]] bool can_paint() const { return !paintable_.empty(); }
@@ -31,7 +32,9 @@ class MapState {
   void show_field(size_t index);
   /// Also picks a value that suits the field.
   void aim_brush(size_t index);
-  /// Between two places of the grid.
+  /// A line's has rows for the steps so far, and twice as many whenever those are full.
+  [[nodiscard]] host::CellLayout layout() const;
+  /// Between two places of the grid. A line is painted as it is now, whatever their rows.
   [[nodiscard]] host::Stroke stroke(Point from, Point to) const;
   [[nodiscard]] host::request::Save save_request(host::request::Save::Kind kind,
                                                  const std::filesystem::path& file) const;
@@ -40,12 +43,16 @@ class MapState {
   size_t field = 0;
   Brush brush;
   bool painting = false;
+  bool outlines_cells = false;
   std::optional<size_t> picking_for;  ///< the colour parameter that the next click sets
 
  private:
   void adopt_fields(const host::ModelDescriptor& model);
 
+  [[nodiscard]] host::HexagonStyle hexagons_in(const host::View& view) const;
+
   Colorist colorist_;
+  uint64_t step_ = 0;
   std::shared_ptr<const host::InstanceInfo> info_;
   std::vector<ColorChoice> choices_;
   std::vector<size_t> paintable_;

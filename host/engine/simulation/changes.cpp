@@ -61,35 +61,41 @@ double painted_value(const Field& field, const Stroke& stroke) {
 }
 
 // Without a division, whole-number coordinates give exact answers on every machine.
-bool within_reach(const Stroke& stroke, int64_t x, int64_t y, double reach) {
-  const auto dx = static_cast<double>(stroke.to_x - stroke.x);
-  const auto dy = static_cast<double>(stroke.to_y - stroke.y);
-  const auto px = static_cast<double>(x - stroke.x);
-  const auto py = static_cast<double>(y - stroke.y);
-  const double along = px * dx + py * dy;
-  const double length_squared = dx * dx + dy * dy;
-  if (along <= 0) return px * px + py * py <= reach * reach;
-  if (along >= length_squared)
-    return (px - dx) * (px - dx) + (py - dy) * (py - dy) <= reach * reach;
+bool within_reach(const Stroke& stroke, Lattice lattice, int64_t x, int64_t y, double reach) {
+  const bool hexagonal = lattice == Lattice::hexagonal;
+  const double shift = hexagonal ? 0.5 : 0;
+  const double row_squared = hexagonal ? 0.75 : 1;
+  const auto from_start = [&](int64_t column, int64_t row) {
+    return std::pair(static_cast<double>(column - stroke.x) + shift * ((row & 1) - (stroke.y & 1)),
+                     static_cast<double>(row - stroke.y));
+  };
+  const auto squared = [&](double across, double down) {
+    return across * across + row_squared * down * down;
+  };
+  const auto [dx, dy] = from_start(stroke.to_x, stroke.to_y);
+  const auto [px, py] = from_start(x, y);
+  const double along = px * dx + row_squared * py * dy;
+  if (along <= 0) return squared(px, py) <= reach * reach;
+  if (along >= squared(dx, dy)) return squared(px - dx, py - dy) <= reach * reach;
   const double across = px * dy - py * dx;
-  return across * across <= reach * reach * length_squared;
+  return row_squared * across * across <= reach * reach * squared(dx, dy);
 }
 
 // Half a cell keeps the thinnest line unbroken.
 double reach_of(const Stroke& stroke) { return std::clamp(stroke.radius, 0.5, 0x1p42); }
 
 // False if the stroke misses the patch.
-bool fill_patch(Patch& patch, const Stroke& stroke, double value) {
+bool fill_patch(Patch& patch, Lattice lattice, const Stroke& stroke, double value) {
   const double reach = reach_of(stroke);
   const auto left = static_cast<int64_t>(patch.x);
   const auto top = static_cast<int64_t>(patch.y);
-  if (!within_reach(stroke, left, top, reach + 2 * patch_side)) return false;
+  if (!within_reach(stroke, lattice, left, top, reach + 2 * patch_side)) return false;
   patch.values.assign(patch.width * patch.height, std::numeric_limits<double>::quiet_NaN());
   bool touched = false;
   for (uint64_t index = 0; index < patch.values.size(); ++index) {
     const auto column = static_cast<int64_t>(index % patch.width);
     const auto row = static_cast<int64_t>(index / patch.width);
-    if (!within_reach(stroke, left + column, top + row, reach)) continue;
+    if (!within_reach(stroke, lattice, left + column, top + row, reach)) continue;
     patch.values[index] = value;
     touched = true;
   }
@@ -100,7 +106,8 @@ void paint(Simulation& simulation, const Stroke& stroke) {
   const InstanceInfo& info = simulation.info();
   Patch patch{painted_field(info, stroke)};
   const double value = painted_value(info.fields[patch.field], stroke);
-  const auto margin = static_cast<int64_t>(reach_of(stroke));
+  // Hexagons' rows lie closer than their columns, and every other one is shifted.
+  const auto margin = static_cast<int64_t>(reach_of(stroke) * 1.2 + 1);
   const auto span = [margin](int64_t from, int64_t to, uint64_t size) {
     return std::pair(std::max<int64_t>(0, std::min(from, to) - margin),
                      std::min(static_cast<int64_t>(size), std::max(from, to) + margin + 1));
@@ -113,7 +120,7 @@ void paint(Simulation& simulation, const Stroke& stroke) {
       patch.y = y;
       patch.width = std::min(patch_side, right - x);
       patch.height = std::min(patch_side, bottom - y);
-      if (fill_patch(patch, stroke, value)) simulation.write(patch);
+      if (fill_patch(patch, info.lattice, stroke, value)) simulation.write(patch);
     }
   }
 }

@@ -30,6 +30,7 @@ Raster read_last_frame(const std::filesystem::path& path, const std::string& fie
   if (!file.has(field)) {
     std::vector<std::string> names = file.dataset_names();
     std::erase(names, "step");
+    if (file.has("time") && file.dataset("time").shape().size() == 1) std::erase(names, "time");
     throw bad_file(path, fmt::format("it has no field '{}'; it holds {}", field, join(names)));
   }
   const hdf5::Dataset frames = file.dataset(field);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/engine/simulation/gpu.hpp"
+#include "host/engine/simulation/space_time.hpp"
 #include "host/engine/simulation/whole_simulation.hpp"
 #include "host/formats/text/words.hpp"
 
@@ -72,7 +73,8 @@ std::unique_ptr<Simulation> launch(const LoadedModel& model, Setup setup,
         fmt::format("using {}: {}", to_string(choice.backend), choice.reason);
     setup.log ? setup.log(LogLevel::note, message) : note(message);
   }
-  return simulation;
+  if (!setup.pictured || simulation->info().lattice != Lattice::line) return simulation;
+  return with_space_time(std::move(simulation));
 }
 
 }  // namespace tessera::host

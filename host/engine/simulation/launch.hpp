@@ -28,7 +28,7 @@ using SimulationMaker =
 
 /// Makes a simulation, by default a whole one, on the back end that choose_backend gives in place
 /// of the setup's. With no wish it logs its choice and the reason, and turns to the CPU if the GPU
-/// cannot run the model or hold it.
+/// cannot run the model or hold it. A line that is to be pictured keeps its SpaceTime.
 [[nodiscard]] std::unique_ptr<Simulation> launch(const LoadedModel& model, Setup setup,
                                                  std::optional<Backend> wish,
                                                  const SimulationMaker& make = {});

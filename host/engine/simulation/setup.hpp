@@ -21,7 +21,8 @@ struct Setup {
   uint64_t replica = 0;
   Backend backend = Backend::cpu;
   uint32_t device = 0;
-  uint32_t flags = 0;  ///< TESSERA_SETUP_*
+  uint32_t flags = 0;     ///< TESSERA_SETUP_*
+  bool pictured = false;  ///< whether a line must keep its past
 
   std::shared_ptr<ThreadPool> threads = std::make_shared<ThreadPool>();
   std::shared_ptr<InputCache> cache = std::make_shared<InputCache>();

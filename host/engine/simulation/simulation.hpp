@@ -39,6 +39,8 @@ struct Patch {
 using ByteSink = std::function<void(std::span<const std::byte>)>;
 using ByteSource = std::function<void(std::span<std::byte>)>;
 
+class SpaceTime;
+
 /// A running model, wherever its grid is held. Calls come one at a time. One that needs an
 /// extension which the model lacks is bad input.
 class Simulation {
@@ -68,6 +70,8 @@ class Simulation {
 
   /// Writes pixels_x * pixels_y elements of the field's type.
   virtual void render(const View& view, void* pixels) = 0;
+  /// A line's past, up to the present step. Null unless it is kept.
+  virtual const SpaceTime* space_time() { return nullptr; }
   virtual Observation reduce(bool with_arrays) = 0;
   virtual uint64_t hash() = 0;
 

@@ -17,6 +17,7 @@ constexpr CategoryColor no_node_paint{0x101014, 0};
 constexpr CategoryColor no_label_paint{0x101014, 0};
 constexpr CategoryColor missing_paint{0x3C3C42, 0};
 constexpr CategoryColor unknown_category_paint{0xFF00FF, 255};
+constexpr std::uint32_t plain_overlay_color = 0xA8ABB2;
 // Values let a little of the backdrop through, so that its relief still shows.
 constexpr std::uint32_t value_opacity = 208;
 
@@ -78,7 +79,8 @@ class Painter {
       const auto label = static_cast<std::int64_t>(std::clamp(real, -0x1p62, 0x1p62));
       return label == 0 ? no_label_paint : CategoryColor{label_color(label), value_opacity};
     }
-    const double level = (real - minimum_) * levels_per_unit_;
+    double level = (real - minimum_) * levels_per_unit_;
+    if (palette_.is_cyclic) level -= 256 * std::floor(level / 256);
     return {palette_.colors[level > 0 ? static_cast<std::size_t>(std::min(level, 255.0)) : 0],
             value_opacity};
   }
@@ -178,6 +180,18 @@ Picture colorize(const FieldStyle& style, const RenderedValues& values, const Ba
     }
   });
   return picture;
+}
+
+void draw_over(Picture& picture, const FieldStyle& style, const RenderedValues& values) {
+  const bool is_plain = style.categories.empty() && !style.labels && style.palette.empty();
+  const Painter paint(style, style.palette.empty() ? ColorRange{} : color_range(style, values));
+  with_elements(style.element, values, [&](auto elements) {
+    for (std::size_t index = 0; index < elements.size(); ++index) {
+      const auto value = elements[index];
+      if (value == 0 || is_missing(style, value) || is_empty_place(style, value)) continue;
+      put_pixel(is_plain ? plain_overlay_color : paint(value).color, &picture.rgb[3 * index]);
+    }
+  });
 }
 
 }  // namespace tessera::host

@@ -56,4 +56,7 @@ struct BackdropView {
 [[nodiscard]] Picture colorize(const FieldStyle& style, const RenderedValues& values,
                                const BackdropView& view = {});
 
+/// Colours the pixels whose values are neither 0 nor missing: grey, unless the style has colours.
+void draw_over(Picture& picture, const FieldStyle& style, const RenderedValues& values);
+
 }  // namespace tessera::host

@@ -11,9 +11,10 @@ namespace tessera::host {
 struct Palette {
   std::string_view name;
   std::array<std::uint32_t, 256> colors;
+  bool is_cyclic = false;  ///< its ends meet, and values beyond its range go round again
 };
 
-/// viridis, inferno, magma, plasma, cividis, grey and coolwarm, which diverges.
+/// viridis, inferno, magma, plasma, cividis, grey, coolwarm, which diverges, and cyclic.
 [[nodiscard]] std::span<const Palette> palettes();
 
 /// An unknown name gives viridis.

@@ -68,7 +68,8 @@ class RleCells {
       if (letter == '!') return false;
       if (letter == ' ' || letter == '\t') continue;
       if (is_digit(letter)) {
-        count_ = count_.value_or(0) * 10 + (letter - '0');
+        count_ = count_ * 10 + (letter - '0');
+        if (count_ == 0) throw reader_.error("a run cannot have the length 0");
         if (count_ > longest_raster_side) throw reader_.error("a run is longer than any grid");
       } else if (letter == '$') {
         y_ += take_count();
@@ -81,7 +82,7 @@ class RleCells {
   }
 
   [[nodiscard]] Raster raster() const {
-    if (count_) throw reader_.error(fmt::format("the count {} has no cells after it", *count_));
+    if (count_ > 0) throw reader_.error(fmt::format("the count {} has no cells after it", count_));
     Raster raster{std::max<std::uint64_t>(width_, 1), std::max<std::uint64_t>(height_, 1)};
     require_raster_size(reader_.path(), raster.width, raster.height, sizeof(double));
     raster.values.resize(raster.width * raster.height);
@@ -97,10 +98,7 @@ class RleCells {
     std::uint8_t state;
   };
 
-  std::uint64_t take_count() {
-    if (count_ == 0) throw reader_.error("a run cannot have the length 0");
-    return std::exchange(count_, std::nullopt).value_or(1);
-  }
+  std::uint64_t take_count() { return std::max<std::uint64_t>(1, std::exchange(count_, 0)); }
 
   // A to X are 1 to 24, and each of p to y in front adds 24 more. Leaves the last letter in `line`.
   unsigned take_state(std::string_view& line) const {
@@ -140,7 +138,7 @@ class RleCells {
   const LineReader& reader_;
   const RleHeader& header_;
   std::vector<Run> runs_;
-  std::optional<std::uint64_t> count_;
+  std::uint64_t count_ = 0;
   std::uint64_t x_ = 0;
   std::uint64_t y_ = 0;
   std::uint64_t width_;

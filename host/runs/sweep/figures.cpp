@@ -112,10 +112,17 @@ void check_plotted(const Sweep& sweep, const std::vector<std::string>& observabl
   }
 }
 
+const Observable* time_of(const Sweep& sweep) {
+  const std::vector<Observable>& observables = sweep.model().descriptor().observables;
+  const auto time = std::ranges::find_if(observables, &Observable::is_time);
+  return time == observables.end() ? nullptr : &*time;
+}
+
 std::vector<std::string> plotted_observables(const Sweep& sweep, const Summary& summary) {
   if (!sweep.spec().sweep.figure.plot.empty()) return sweep.spec().sweep.figure.plot;
   std::vector<std::string> names = summary.observables;
   std::erase_if(names, [](const std::string& name) { return name.ends_with("_stderr"); });
+  if (const Observable* time = time_of(sweep)) std::erase(names, time->name);
   return names;
 }
 

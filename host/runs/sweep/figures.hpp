@@ -12,7 +12,10 @@ void check_figure_kind(const Sweep& sweep);
 /// Refuses a name to plot that is none of these. Only the runs know them for certain.
 void check_plotted(const Sweep& sweep, const std::vector<std::string>& observables);
 
-/// Those that `plot` names, or else all but the standard errors.
+/// The model's physical time; null if it has none.
+[[nodiscard]] const Observable* time_of(const Sweep& sweep);
+
+/// Those that `plot` names, or else all but the time and the standard errors.
 [[nodiscard]] std::vector<std::string> plotted_observables(const Sweep& sweep,
                                                            const Summary& summary);
 

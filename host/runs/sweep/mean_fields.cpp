@@ -6,14 +6,13 @@
 
 #include "host/base/atomic_file.hpp"
 #include "host/base/names.hpp"
-#include "host/catalog/model/style.hpp"
 #include "host/engine/simulation/fields_format.hpp"
+#include "host/engine/simulation/pictures.hpp"
 
 namespace tessera::host {
 namespace {
 
 constexpr uint64_t mean_field_format = 1;
-constexpr uint64_t longest_mean_picture_side = 4096;
 constexpr uint64_t shortest_mean_picture_side = 512;
 constexpr uint64_t cells_in_a_chunk = uint64_t{1} << 17;
 
@@ -67,11 +66,11 @@ std::vector<int64_t> shown_cells(Simulation& simulation, const View& view) {
 Picture mean_picture(Simulation& simulation, const FieldQuery& query, const Raster& mean) {
   const InstanceInfo& info = simulation.info();
   const size_t field = index_of(info.fields, query.field).value_or(0);
-  const uint64_t side = std::max(info.picture_width, info.picture_height);
-  const uint64_t shrink = (side + longest_mean_picture_side - 1) / longest_mean_picture_side;
-  View view{field, 0, 0, info.picture_width, info.picture_height};
-  view.pixels_x = (view.width + shrink - 1) / shrink;
-  view.pixels_y = (view.height + shrink - 1) / shrink;
+  View view = thinned_view(info, {field, 0, 0, info.picture_width, info.picture_height},
+                           longest_picture_side);
+  if (info.lattice == Lattice::line)
+    view.pixels_y = std::max<uint64_t>(1, view.pixels_x / 8);  // a band
+  const Frame overlays = render_frame(simulation, view);
   if (info.is_network()) view.mode = TESSERA_VIEW_PLACES;
 
   const bool is_share = !query.among.empty();
@@ -87,9 +86,9 @@ Picture mean_picture(Simulation& simulation, const FieldQuery& query, const Rast
   for (const int64_t cell : shown_cells(simulation, view)) {
     pixels.push_back(cell < 0 ? NAN : mean.values.at(cell));
   }
-  const tessera_backdrop backdrop = info.backdrop ? info.backdrop->abi() : tessera_backdrop{};
-  const Picture picture = colorize(style, {pixels.data(), view.pixels_x, view.pixels_y},
-                                   {info.backdrop ? &backdrop : nullptr, view.width, view.height});
+  const Picture picture = draw(info, overlays, style, {pixels.data(), view.pixels_x, view.pixels_y},
+                               hexagons_for(view, longest_picture_side));
+  const uint64_t side = std::max(picture.width, picture.height);
   return enlarged(picture, std::max<uint64_t>(1, shortest_mean_picture_side / side));
 }
 
@@ -109,6 +108,9 @@ void write_point_fields(const Sweep& sweep, const Journal& journal, uint64_t poi
     const FieldQuery& query = sweep.mean_fields()[index];
     Raster mean{shape.back(), shape.size() == 2 ? shape[0] : 1, std::move(means[index]).means(),
                 simulation->instance().provenance().georeference};
+    const Field& field =
+        simulation->info().fields[index_of(simulation->info().fields, query.field).value_or(0)];
+    mean.needs_doubles = query.among.empty() && field.element == TESSERA_ELEMENT_F64;
     if (mean.georeference) blank_unmapped_cells(mean, *simulation);
     const std::string stem = (folder / ("mean_" + query.name())).string() +
                              (sweep.grid().points() > 1 ? fmt::format("_{}", point) : "");

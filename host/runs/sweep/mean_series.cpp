@@ -1,6 +1,7 @@
 #include "host/runs/sweep/mean_series.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/formats/pictures/thinned_series.hpp"
 #include "host/formats/text/words.hpp"
@@ -20,9 +21,9 @@ class PointSeries {
   }
 
   [[nodiscard]] uint64_t rows() const {
-    return names_.empty() ? 0 : (last_step_ + every_ - 1) / every_ + 1;
+    return names_.empty() ? 0 : (longest_.steps + every_ - 1) / every_ + 1;
   }
-  [[nodiscard]] uint64_t step(uint64_t row) const { return std::min(row * every_, last_step_); }
+  [[nodiscard]] uint64_t step(uint64_t row) const { return std::min(row * every_, longest_.steps); }
 
   [[nodiscard]] Estimate at(uint64_t row, const std::string& name) const {
     const size_t column = std::find(names_.begin(), names_.end(), name) - names_.begin();
@@ -31,10 +32,18 @@ class PointSeries {
     return (cell < cells_.size() ? cells_[cell] : finals_[column]).estimate();
   }
 
+  /// The clock of a run that has finished stands still, so this is that of the longest.
+  [[nodiscard]] double time(uint64_t row, const std::string& name) const {
+    const size_t column = std::find(names_.begin(), names_.end(), name) - names_.begin();
+    if (column == names_.size()) return NAN;
+    const size_t cell = row * names_.size() + column;
+    return cell < longest_.series.size() ? longest_.series[cell] : longest_.finals[column];
+  }
+
  private:
   void add(const RunResult& result) {
     names_ = result.names;
-    last_step_ = std::max(last_step_, result.steps);
+    if (result.steps >= longest_.steps) longest_ = result;
     finals_.resize(names_.size());
     // The earlier runs had all finished by a row that this one is the first to reach.
     while (cells_.size() < result.series.size()) {
@@ -50,19 +59,21 @@ class PointSeries {
   }
 
   uint64_t every_;
-  uint64_t last_step_ = 0;
+  RunResult longest_;
   std::vector<std::string> names_;
   std::vector<ReplicaMean> cells_;
   std::vector<ReplicaMean> finals_;
 };
 
-void add_point_curves(CurveFigure& figure, const PointSeries& series, const std::string& label) {
+void add_point_curves(CurveFigure& figure, const PointSeries& series, const std::string& label,
+                      const Observable* time) {
   for (CurvePanel& panel : figure.panels) {
     ThinnedSeries thinned;
     for (uint64_t row = 0; row < series.rows(); ++row) {
       const Estimate estimate = series.at(row, panel.y_label);
-      thinned.add(static_cast<double>(series.step(row)), estimate.mean,
-                  std::isnan(estimate.error) ? 0 : estimate.error);
+      const double when =
+          time != nullptr ? series.time(row, time->name) : static_cast<double>(series.step(row));
+      thinned.add(when, estimate.mean, std::isnan(estimate.error) ? 0 : estimate.error);
     }
     panel.curves.push_back(thinned.curve(label));
   }
@@ -80,8 +91,9 @@ void write_mean_series(const Sweep& sweep, const Journal& journal, const Summary
     table.text(name + "_mean").text(name + "_stderr");
   }
   table.end_row();
+  const Observable* const time = time_of(sweep);
   CurveFigure figure{sweep.spec().model + ", mean of " + counted(sweep.replicas(), "replica"),
-                     "step"};
+                     time != nullptr ? time->label() : "step"};
   for (const std::string& name : plotted_observables(sweep, summary)) {
     figure.panels.push_back({name});
   }
@@ -98,7 +110,7 @@ void write_mean_series(const Sweep& sweep, const Journal& journal, const Summary
       }
       table.end_row();
     }
-    if (point % drawn_every == 0) add_point_curves(figure, series, grid.label(point));
+    if (point % drawn_every == 0) add_point_curves(figure, series, grid.label(point), time);
   }
   table.commit();
   if (!figure.panels.empty()) draw_or_warn([&] { write_figure(folder / "series.png", figure); });

@@ -33,6 +33,7 @@ TESSERA_ON_THE_WIRE(RunRecord, plugin_version, backend, steps_done, state_hash, 
 TESSERA_ON_THE_WIRE(RunSpec, model, preset, parameters, inputs, steps, seed, replica, every, frames,
                     average_from, changes, record)
 TESSERA_ON_THE_WIRE(View, field, x, y, width, height, pixels_x, pixels_y, mode)
+TESSERA_ON_THE_WIRE(Frame, step, view)
 TESSERA_ON_THE_WIRE(ColorRange, minimum, maximum)
 TESSERA_ON_THE_WIRE(Snapshot, step, changes, bytes, is_origin)
 TESSERA_ON_THE_WIRE(WorkerOptions, backend, device, threads, memory_limit, snapshot_budget)
@@ -59,7 +60,6 @@ TESSERA_ON_THE_WIRE(Reading, cell, values, node)
 TESSERA_ON_THE_WIRE(Status, handled, idle, step, target, filming, finished, backend, rate, values,
                     scalars, arrays, hash, reading)
 TESSERA_ON_THE_WIRE(Rows, steps, scalars)
-TESSERA_ON_THE_WIRE(Frame, step, view)
 TESSERA_ON_THE_WIRE(Edited, change)
 TESSERA_ON_THE_WIRE(Forgot, step)
 TESSERA_ON_THE_WIRE(Saved, file)

@@ -10,8 +10,8 @@
 
 #include "host/base/error.hpp"
 #include "host/base/log.hpp"
+#include "host/catalog/model/drawing.hpp"
 #include "host/catalog/model/view.hpp"
-#include "host/formats/pictures/coloring.hpp"
 #include "host/worker/protocol/history.hpp"
 
 // What the window and `tessera worker` say to each other. It is private: both come from one build.
@@ -166,11 +166,7 @@ struct Rows {
   std::vector<double> scalars;
 };
 
-struct Frame {
-  uint64_t step = 0;
-  View view;
-  std::vector<uint8_t> values;  ///< as `render` wrote them
-};
+using host::Frame;
 
 struct Edited {
   Change change;

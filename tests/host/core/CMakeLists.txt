@@ -1,6 +1,7 @@
 tessera_add_plugin(counter plugins/counter.c)
 tessera_add_plugin(ring plugins/ring.c)
-set(needed tessera counter ring)
+tessera_add_plugin(shapes plugins/shapes.c)
+set(needed tessera counter ring shapes)
 
 foreach(fault crashes exits hangs newer_abi no_entry refuses unresolved)
   add_library(load_${fault} MODULE plugins/broken.c)
@@ -15,6 +16,7 @@ set_target_properties(mock_driver PROPERTIES PREFIX "")
 
 tessera_add_test(host
   SOURCES base_test.cpp bench_test.cpp command_test.cpp descriptors_test.cpp loader_test.cpp
-    results_test.cpp run_file_test.cpp run_loop_test.cpp simulation_test.cpp values_test.cpp
+    results_test.cpp run_file_test.cpp run_loop_test.cpp shapes_test.cpp simulation_test.cpp
+    values_test.cpp
   LIBRARIES tessera_results tessera_test_support
   NEEDS ${needed} mock_driver)

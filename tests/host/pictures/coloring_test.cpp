@@ -35,10 +35,39 @@ TEST(Palette, HasThePublishedEndsAndRisingLightness) {
   EXPECT_EQ(find_palette("gray").name, "grey");
   EXPECT_EQ(find_palette("unheard of").name, "viridis");
   for (const Palette& palette : palettes()) {
-    for (std::size_t i = 16; i < (palette.name == "coolwarm" ? 128 : 256); ++i) {
+    for (std::size_t i = 16; i < (palette.name == "coolwarm" ? 128 : 256) && !palette.is_cyclic;
+         ++i) {
       ASSERT_GT(luma(palette.colors[i]), luma(palette.colors[i - 16])) << palette.name << i;
     }
   }
+}
+
+// In CIELAB, which is not the space that it was made in.
+TEST(Palette, CyclicTakesEvenStepsAllTheWayRound) {
+  const auto lab = [](std::uint32_t color) {
+    const auto linear = [&](int shift) {
+      return std::pow(((color >> shift & 255) / 255.0 + 0.055) / 1.055, 2.4);
+    };
+    const auto root = [&](double red, double green, double blue) {
+      return std::cbrt((red * linear(16) + green * linear(8) + blue * linear(0)) /
+                       (red + green + blue));
+    };
+    const double y = root(0.2126, 0.7152, 0.0722);
+    return std::array{116 * y, 500 * (root(0.4124, 0.3576, 0.1805) - y),
+                      200 * (y - root(0.0193, 0.1192, 0.9505))};
+  };
+  const auto& colors = find_palette("cyclic").colors;
+  std::vector<double> steps;
+  for (std::size_t level = 0; level < 256; ++level) {
+    const auto from = lab(colors[level]);
+    const auto to = lab(colors[(level + 16) % 256]);
+    steps.push_back(std::hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]));
+  }
+  EXPECT_GT(std::ranges::min(steps), 10);
+  EXPECT_LT(std::ranges::max(steps), 1.6 * std::ranges::min(steps));
+  EXPECT_THAT(
+      colors_of<double>({TESSERA_ELEMENT_F64, "cyclic", ColorRange{-1, 1}}, {-1, 1, 0, 2, -1.5}),
+      ElementsAre(colors[0], colors[0], colors[128], colors[128], colors[192]));
 }
 
 TEST(Palette, LabelsDifferAndNegativeOnesAreBrighter) {
