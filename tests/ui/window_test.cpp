@@ -89,12 +89,13 @@ TEST(Window, HoveringAndPaintingHitTheHexagonUnderThePointer) {
   const TempFolder folder;
   WindowDriver window(folder,
                       {"shapes", "--paused", "--set", "size=4", "--set", "lattice=hexagonal"});
+  window.key("b");
+  window.await("box.brush.field");
   // The plane is 4.5 wide and 3.75 high. On a square grid this spot would be in column 1 of row 0.
   const Spot in_odd_row = window.spot("grid", 1.1 / 4.5, 0.99 / 3.75);
   window.point(in_odd_row);
   window.await_text("reading", "x 0  y 1");
   window.await_color(window.spot("grid", 2.5 / 4.5, 2.3 / 3.75), 0xff8000);
-  window.key("b");
   window.click(in_odd_row);
   window.await_text("reading", "on lit");
   window.await_color(window.spot("grid", 0.6 / 4.5, 1.44 / 3.75), 0xff8000);
@@ -114,10 +115,10 @@ TEST(Window, ALineIsShownAgainstTimeAndCanBePaintedAndRewound) {
   window.enter("timeline.step", "4");
   window.await_color(cell(3, 5), 0x111317);
   window.key("b");
+  window.await("box.brush.field");
   window.click(cell(1, 9));
   window.await_color(cell(1, 4), 0xff8000);
-  const std::string hash = window.await("hash");
-  EXPECT_EQ(saved_runs_hash(window, folder), hash);
+  window.await("observable.lit", "3");
 }
 
 TEST(Window, KeysRunTheModel) {

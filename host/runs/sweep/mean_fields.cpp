@@ -8,6 +8,7 @@
 #include "host/base/names.hpp"
 #include "host/engine/simulation/fields_format.hpp"
 #include "host/engine/simulation/pictures.hpp"
+#include "host/formats/pictures/palette.hpp"
 
 namespace tessera::host {
 namespace {
@@ -76,6 +77,7 @@ Picture mean_picture(Simulation& simulation, const FieldQuery& query, const Rast
   const bool is_share = !query.among.empty();
   FieldStyle style{TESSERA_ELEMENT_F64, is_share ? "inferno" : info.fields[field].palette};
   style.network = info.is_network();
+  if (find_palette(style.palette).is_cyclic) style.range = style_of(info, field).range;
   if (is_share) style.range = ColorRange{0, 1};
   if (is_share && info.backdrop) {
     // The backdrop shows where nothing happened, and a rare event must not look like a black scar.
