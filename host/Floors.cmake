@@ -19,12 +19,16 @@ foreach(folder base formats catalog engine results runs)
   floor(host/${folder} ${below})
   list(APPEND below host/${folder})
 endforeach()
+
+# The floors above are the library. Only programs print, and ask where they are.
+floor(host/front host/base)
+list(APPEND below host/front)
 floor(host/tools ${below})
 floor(host/worker ${below})
 floor(host/cli ${below} host/tools host/worker)
 
 # The window loads no plugin.
-set(without_plugins host/base host/formats host/catalog/model host/catalog/spec
+set(without_plugins host/base host/formats host/front host/catalog/model host/catalog/spec
   host/catalog/discovery)
 floor(host/worker/protocol ${without_plugins})
 floor(ui ${without_plugins} host/worker/protocol)

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "host/base/error.hpp"
+#include "host/front/location.hpp"
 #include "ui/panels/main_view.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/platform/window.hpp"
@@ -29,7 +30,7 @@ host::WindowLaunch inherited_launch() {
 
 // `tessera gui` reads the command line, and then comes back here.
 [[noreturn]] void pass_to_tessera(int count, char** given) {
-  const std::string program = host::executable_folder() / "tessera";
+  const std::string program = host::own_installation().program();
   std::vector<const char*> arguments{program.c_str(), "gui"};
   arguments.insert(arguments.end(), given + 1, given + count + 1);
   execv(program.c_str(), const_cast<char**>(arguments.data()));

@@ -17,8 +17,22 @@ namespace {
 
 constexpr std::size_t write_buffer_bytes = std::size_t{1} << 16;
 
+}  // namespace
+
+std::filesystem::path shown_path(const std::filesystem::path& path) {
+  const std::string name = path.filename();
+  if (!name.starts_with(staged_prefix)) return path;
+  return path.parent_path() / name.substr(staged_prefix.size());
+}
+
 std::string cannot_write(const std::filesystem::path& path, std::string_view cause) {
-  return fmt::format("cannot write {}: {}", path.string(), cause);
+  return fmt::format("cannot write {}: {}", shown_path(path).string(), cause);
+}
+
+std::filesystem::path temporary_path_for(const std::filesystem::path& path) {
+  static std::atomic<unsigned> serial{0};
+  return path.parent_path() /
+         fmt::format("{}{}-{}{}", temporary_prefix, getpid(), serial++, path.extension().string());
 }
 
 // A library may have replaced the file, so it is opened anew. Some file systems cannot sync.
@@ -27,17 +41,13 @@ bool sync_to_disk(const std::filesystem::path& path) {
   return handle && (fsync(handle.get()) == 0 || errno == EINVAL);
 }
 
-}  // namespace
-
 AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
   struct stat status {};
   if (stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
     throw bad_input(cannot_write(path_, "a folder, a pipe or a device has that name"));
   }
-  static std::atomic<unsigned> serial{0};
   do {
-    temporary_path_ = path_.parent_path() / fmt::format(".partial-{}-{}{}", getpid(), serial++,
-                                                        path_.extension().string());
+    temporary_path_ = temporary_path_for(path_);
     handle_ =
         FileHandle(open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   } while (!handle_ && errno == EEXIST);
@@ -72,14 +82,7 @@ void AtomicFile::flush() {
 }
 
 void AtomicFile::write_through(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(handle_.get(), bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      fail();
-    }
-  }
+  if (!write_all(handle_, std::as_bytes(std::span(bytes)))) fail();
 }
 
 void AtomicFile::commit() {

@@ -8,6 +8,18 @@
 
 namespace tessera::host {
 
+/// Begins the name of a file that is being written.
+inline constexpr std::string_view temporary_prefix = ".partial-";
+/// Begins the name of a whole file that waits for the rest of its folder.
+inline constexpr std::string_view staged_prefix = ".new-";
+
+[[nodiscard]] std::filesystem::path temporary_path_for(const std::filesystem::path& path);
+/// Without the staged prefix, as the user knows the file.
+[[nodiscard]] std::filesystem::path shown_path(const std::filesystem::path& path);
+[[nodiscard]] std::string cannot_write(const std::filesystem::path& path, std::string_view cause);
+/// Of a file, or of a folder's names.
+bool sync_to_disk(const std::filesystem::path& path);
+
 /// A file that appears under its name only when it is whole. Until commit() it has a hidden name
 /// in the same folder, and the destructor removes it.
 /// A folder that cannot be written to is bad input; a write that fails later is a failure.

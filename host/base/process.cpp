@@ -57,11 +57,15 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 }
 
 struct SpawnSettings {
-  SpawnSettings() {
+  explicit SpawnSettings(bool outlasts_signals) {
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
     sigset_t signals;
     sigemptyset(&signals);
+    // Blocked rather than ignored, since ffmpeg sets handlers of its own.
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+      if (outlasts_signals) sigaddset(&signals, signal);
+    }
     posix_spawnattr_setsigmask(&attributes, &signals);
     for (const int signal : {SIGPIPE, SIGINT, SIGTERM}) sigaddset(&signals, signal);
     posix_spawnattr_setsigdefault(&attributes, &signals);
@@ -120,7 +124,7 @@ ChildProcess::ChildProcess(const Command& command)
   input_ = FileHandle(ends[1]);
   fcntl(input_.get(), F_SETFL, O_NONBLOCK);
 
-  SpawnSettings settings;
+  SpawnSettings settings(command.outlasts_signals);
   posix_spawn_file_actions_adddup2(&settings.actions, childs_end.get(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&settings.actions, output_.get(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&settings.actions, errors_.get(), STDERR_FILENO);
@@ -144,17 +148,11 @@ ChildProcess::~ChildProcess() {
 bool ChildProcess::write(std::string_view bytes, Seconds patience) {
   const PipeSignalBlock block;
   const int milliseconds = static_cast<int>(std::min(patience.count() * 1e3, 2e9));
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(input_.get(), bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-      continue;
-    }
-    if (errno != EAGAIN && errno != EINTR) return false;
+  return move_all(std::span(bytes), [&](std::span<const char> rest) {
     pollfd room{input_.get(), POLLOUT, 0};
-    if (poll(&room, 1, milliseconds) == 0) return false;
-  }
-  return true;
+    const ssize_t ready = poll(&room, 1, milliseconds);
+    return ready <= 0 ? ready : ::write(input_.get(), rest.data(), rest.size());
+  });
 }
 
 void ChildProcess::send_signal(int signal) const {
@@ -216,10 +214,6 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
     }
   }
   return std::nullopt;
-}
-
-std::filesystem::path executable_folder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
 }
 
 }  // namespace tessera::host

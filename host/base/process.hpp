@@ -19,6 +19,8 @@ struct Command {
   std::filesystem::path folder;          ///< where it runs; empty for here
   std::vector<std::string> environment;  ///< "NAME=value" sets a variable, "NAME" removes it
   int third_file = -1;                   ///< a descriptor that it gets as its number 3
+  /// It is deaf to the request to stop that a scheduler sends to every process of a job.
+  bool outlasts_signals = false;
 };
 
 struct ProcessResult {
@@ -63,8 +65,5 @@ class ChildProcess {
 ProcessResult run_process(const Command& command, Seconds time_limit, std::string_view input = {});
 
 [[nodiscard]] std::optional<std::filesystem::path> find_program(std::string_view name);
-
-/// The folder that holds the running executable.
-[[nodiscard]] std::filesystem::path executable_folder();
 
 }  // namespace tessera::host

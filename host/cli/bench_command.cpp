@@ -7,6 +7,8 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/console.hpp"
+#include "host/front/location.hpp"
 #include "host/tools/bench/at_scale.hpp"
 #include "host/tools/bench/report.hpp"
 
@@ -27,9 +29,10 @@ std::vector<LoadedModel> benched_models(const Arguments& arguments) {
   const Catalog catalog = read_catalog(arguments);
   std::vector<LoadedModel> models;
   for (const std::string& name : arguments.all("MODEL"))
-    models.push_back(load_model(catalog.find(name)));
+    models.push_back(load_model(catalog.find(name), own_installation()));
   if (arguments.has("MODEL")) return models;
-  for (const CatalogEntry& entry : catalog.models) models.push_back(load_model(entry));
+  for (const CatalogEntry& entry : catalog.models)
+    models.push_back(load_model(entry, own_installation()));
   return models;
 }
 

@@ -9,6 +9,7 @@
 #include "host/cli/run_options.hpp"
 #include "host/formats/text/byte_reader.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/location.hpp"
 #include "host/tools/check/conformance.hpp"
 
 namespace tessera::host {
@@ -56,7 +57,7 @@ class CheckReport {
 
 Command child_for(const Arguments& arguments, const std::filesystem::path& plugin,
                   const std::string& model, const Check& check) {
-  Command child{{executable_folder() / "tessera", child_command_name, plugin, model, check.name}};
+  Command child{{own_installation().program(), child_command_name, plugin, model, check.name}};
   for (const Option& option : needs_options()) {
     for (const std::string& value : arguments.all(option.name)) {
       child.arguments.push_back(option.name + "=" + value);
@@ -88,7 +89,7 @@ int check_plugin(const Arguments& arguments) {
   const std::filesystem::path plugin = typed_path(arguments.text("PLUGIN").value_or(""));
   readable_file_size(plugin);
   for (const std::string& name : arguments.all("--only")) (void)find_check(name);
-  const PluginFile file = probe_plugins({plugin}).front();
+  const PluginFile file = probe_plugins({plugin}, own_installation()).front();
   CheckReport report;
   if (!file.failure.empty()) {
     fmt::print("{}\n", plugin.string());

@@ -9,6 +9,7 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/location.hpp"
 #include "host/worker/protocol/protocol.hpp"
 
 namespace tessera::host {
@@ -64,7 +65,7 @@ WindowLaunch read_launch(const Arguments& arguments) {
     launch.result_folder.clear();
     launch.spec.record = {};
   }
-  launch.plugin_folders = plugin_folders(given_plugin_folders(arguments));
+  launch.plugin_folders = plugin_folders(given_plugin_folders(arguments), own_installation());
   if (const std::optional<Backend> backend = read_backend(arguments)) {
     launch.worker.backend = to_string(*backend);
   }
@@ -94,7 +95,7 @@ void check_spec(const Arguments& arguments, const RunSpec& spec) {
 int open_window(const Arguments& arguments) {
   const WindowLaunch launch = read_launch(arguments);
   check_spec(arguments, launch.spec);
-  const std::filesystem::path program = executable_folder() / "tessera-gui";
+  const std::filesystem::path program = own_installation().bin / "tessera-gui";
   if (!exists(program)) {
     throw failure(
         "this build has no window: it needs GLFW and Dear ImGui (scripts/packages.txt). "
@@ -102,7 +103,7 @@ int open_window(const Arguments& arguments) {
   }
   const std::vector<uint8_t> bytes = encode_launch(launch);
   const FileHandle file(memfd_create("launch", 0));
-  if (write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes) &&
+  if (write_all(file, std::as_bytes(std::span(bytes))) &&
       dup2(file.get(), inherited_descriptor) >= 0) {
     if (file.get() != inherited_descriptor) fcntl(file.get(), F_SETFD, FD_CLOEXEC);
     execl(program.c_str(), program.c_str(), launch_argument, nullptr);

@@ -7,6 +7,7 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/cli/text_table.hpp"
+#include "host/front/location.hpp"
 
 namespace tessera::host {
 namespace {
@@ -74,7 +75,8 @@ Subcommand list_command() {
           "List the models found, and the files that failed",
           {json_option()},
           [](const Arguments& arguments) {
-            const Catalog catalog = discover_plugins(given_plugin_folders(arguments));
+            const Catalog catalog =
+                discover_plugins(given_plugin_folders(arguments), own_installation());
             (arguments.has("--json") ? print_catalog_json : print_catalog)(catalog);
             return 0;
           }};

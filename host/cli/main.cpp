@@ -7,6 +7,7 @@
 #include "host/catalog/loading/loader.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/ranks.hpp"
+#include "host/front/console.hpp"
 #include "host/worker/server.hpp"
 
 namespace tessera::host {
@@ -44,5 +45,6 @@ int run_program(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace tessera::host;
+  set_log_sink(print_log);
   return run_on_ranks([&] { return run_program(argc, argv); });
 }

@@ -3,6 +3,7 @@
 #include "host/base/log.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
+#include "host/front/location.hpp"
 #include "host/tools/scaffold/project.hpp"
 
 namespace tessera::host {
@@ -11,7 +12,7 @@ namespace {
 int make_new_project(const Arguments& arguments) {
   const Project project(arguments.text("NAME").value_or(""),
                         arguments.text("--template").value_or("lattice"));
-  const Catalog catalog = discover_plugins(given_plugin_folders(arguments));
+  const Catalog catalog = discover_plugins(given_plugin_folders(arguments), own_installation());
   project.write();
   for (const CatalogEntry& entry : catalog.models) {
     if (entry.model.name != project.name()) continue;

@@ -5,7 +5,10 @@
 #include <csignal>
 #include <cstdio>
 
+#include "host/cli/interrupt.hpp"
 #include "host/engine/bands/banded_simulation.hpp"
+#include "host/front/console.hpp"
+#include "host/front/location.hpp"
 #include "host/runs/sweep/runner.hpp"
 
 namespace tessera::host {
@@ -31,9 +34,8 @@ int reporting_errors(const std::string& prefix, const std::function<int()>& work
 
 int follow_jobs(Cluster& cluster) {
   // Rank 0 gets these signals too, and needs the others for its checkpoint.
-  std::signal(SIGINT, SIG_IGN);
-  std::signal(SIGTERM, SIG_IGN);
-  set_log_sink([](LogLevel, const std::string&) {});
+  for (const int signal : stop_signals()) std::signal(signal, SIG_IGN);
+  set_log_sink({});
   while (true) {
     MessageReader job = cluster.await_order();
     switch (job.next<Job>()) {
@@ -53,7 +55,7 @@ int follow_jobs(Cluster& cluster) {
 
 int run_on_ranks(const std::function<int()>& program) {
   return reporting_errors("", [&] {
-    const std::unique_ptr<Cluster> cluster = Cluster::join();
+    const std::unique_ptr<Cluster> cluster = Cluster::join(own_installation());
     if (!cluster) return program();
     if (cluster->leads()) {
       const int status = reporting_errors("", program);

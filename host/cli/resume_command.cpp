@@ -2,6 +2,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/run_command.hpp"
+#include "host/cli/run_options.hpp"
 
 namespace tessera::host {
 namespace {
@@ -14,19 +15,30 @@ std::filesystem::path resumed_folder(const std::filesystem::path& given) {
   if (!is_directory(given, ignored)) {
     throw bad_input(fmt::format("{} is not a folder; give the --out of a run", given.string()));
   }
-  if (exists(given / "sweep.journal", ignored) && !exists(given / checkpoint_name, ignored)) {
-    throw bad_input(fmt::format("{0} holds a sweep; continue it with: tessera sweep {1} --out {0}",
-                                given.string(), (given / "run.toml").string()));
-  }
   return given;
 }
 
+// That of the latest run, unless the file itself was named.
+std::filesystem::path resumed_checkpoint(const OutputFolder& folder, bool by_name) {
+  const std::filesystem::path& path = folder.path();
+  if (const auto unfinished = folder.unfinished(checkpoint_name); unfinished && !by_name) {
+    note(fmt::format("going on with the run that is to replace the results in {}", path.string()));
+    return *unfinished;
+  }
+  if (folder.manifest().is_sweep) {
+    throw bad_input(fmt::format("{0} holds a sweep; continue it with: tessera sweep {1} --out {0}",
+                                path.string(), (path / record_name).string()));
+  }
+  return path / checkpoint_name;
+}
+
 int resume_run(const Arguments& arguments) {
-  const std::filesystem::path folder = resumed_folder(arguments.text("DIR").value_or(""));
-  const Checkpoint checkpoint(folder / checkpoint_name);
+  const std::filesystem::path given = arguments.text("DIR").value_or("");
+  OutputFolder folder(resumed_folder(given), OutputFolder::Claim::go_on);
+  const Checkpoint checkpoint(resumed_checkpoint(folder, folder.path() != given));
   const CheckpointHeader& header = checkpoint.header();
-  RunRequest request{checkpoint.spec(), folder.string(), true,
-                     arguments.number("--checkpoint-every", 1), &checkpoint};
+  RunRequest request{checkpoint.spec(), &folder, arguments.number("--checkpoint-every", 1),
+                     &checkpoint};
   if (!request.checkpoint_interval && header.interval != 0) {
     request.checkpoint_interval = header.interval;
   }
@@ -44,6 +56,7 @@ Subcommand resume_command() {
   const Options own{
       {"DIR", "", "The folder of an earlier run", Option::Count::required},
       {"--steps", "N", "The total number of steps (default: the run's own)"},
+      changed_plugin_option(),
   };
   return {"resume", "Continue a run from its checkpoint", own + long_run_options(), resume_run};
 }

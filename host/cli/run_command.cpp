@@ -5,25 +5,18 @@
 #include <algorithm>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/interrupt.hpp"
+#include "host/cli/progress.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/cli/run_report.hpp"
-#include "host/engine/bands/fitting.hpp"
-#include "host/engine/loop/interrupt.hpp"
-#include "host/engine/loop/progress.hpp"
-#include "host/engine/simulation/launch.hpp"
-#include "host/results/checkpoint/checkpointer.hpp"
-#include "host/results/result_writer.hpp"
+#include "host/engine/cluster/cluster.hpp"
 #include "host/results/video_recorder.hpp"
+#include "host/runs/run.hpp"
 
 namespace tessera::host {
 namespace {
 
 constexpr uint64_t default_video_frames = 300;
-
-template <typename Type>
-Type* or_null(std::optional<Type>& held) {
-  return held ? &*held : nullptr;
-}
 
 void check_schedule(const RunSpec& spec, uint64_t steps, const Arguments& arguments) {
   if (spec.average_from > steps) {
@@ -36,59 +29,55 @@ void check_schedule(const RunSpec& spec, uint64_t steps, const Arguments& argume
   if (!spec.sweep.vary.empty()) note("[sweep] is left to 'tessera sweep'; this is a single run");
 }
 
-// The files of a run. They are claimed before the model is made, so that a refusal comes at once.
-struct RunOutputs {
-  RunOutputs(const Arguments& arguments, const RunRequest& request, uint64_t steps) {
-    const bool force = request.overwrite;
-    if (request.folder) folder.emplace(*request.folder, force).remove_abandoned_files();
-    const auto file = arguments.text("--video");
-    if (!file) return;
-    std::error_code ignored;
-    if (!force && std::filesystem::exists(*file, ignored)) {
-      throw bad_input(fmt::format("{} already exists; add --force to replace it", *file));
-    }
-    video.emplace(*file,
-                  request.spec.frames.value_or(std::max<uint64_t>(1, steps / default_video_frames)),
-                  steps);
+std::unique_ptr<VideoRecorder> open_video(const Arguments& arguments, const RunSpec& spec,
+                                          uint64_t steps) {
+  const auto file = arguments.text("--video");
+  if (!file) return nullptr;
+  std::error_code ignored;
+  if (!arguments.has("--force") && std::filesystem::exists(*file, ignored)) {
+    throw bad_input(fmt::format("{} already exists; add --force to replace it", *file));
   }
+  return std::make_unique<VideoRecorder>(
+      *file, spec.frames.value_or(std::max<uint64_t>(1, steps / default_video_frames)), steps);
+}
 
-  std::optional<OutputFolder> folder;
-  std::optional<VideoRecorder> video;
-};
+Machine read_machine(const Arguments& arguments) {
+  return {.backend = read_backend(arguments),
+          .device = read_device(arguments),
+          .memory_limit = read_memory_limit(arguments),
+          .cluster = Cluster::current(),
+          .threads = std::make_shared<ThreadPool>(read_threads(arguments))};
+}
 
-// Also brings the simulation to the checkpoint, if there is one.
-RunSpec recorded_spec(const RunRequest& request, Simulation& simulation) {
-  RunSpec resolved = resolved_spec(request.spec, simulation.model(), simulation.info().values);
-  if (request.checkpoint != nullptr) request.checkpoint->restore(simulation, resolved.record);
-  for (const std::string& difference : differences(request.spec.record, resolved.record)) {
+void warn_of_differences(const RunRecord& earlier, Run& run) {
+  if (earlier.sha256.empty() && earlier.plugin_version.empty()) return;
+  const RunRecord& now = run.recorded_spec().record;
+  for (const std::string& difference : differences(earlier, now))
     warn(difference + ", so the results may differ");
+  if (!earlier.plugin_sha256.empty() && earlier.plugin_sha256 != now.plugin_sha256) {
+    note(run.simulation().instance().model().file().string() +
+         " has changed since the run was recorded");
   }
-  return resolved;
-}
-
-SimulationMaker fitting_maker(const Arguments& arguments) {
-  const BandOptions options{read_memory_limit(arguments), Cluster::current()};
-  return [options](const LoadedModel& model, const Setup& setup) {
-    return make_fitting_simulation(model, setup, options);
-  };
-}
-
-std::vector<Moments> averages_so_far(const RunRequest& request, const Simulation& simulation) {
-  if (request.checkpoint != nullptr) return request.checkpoint->averages();
-  return std::vector<Moments>(simulation.info().scalar_observables().size());
 }
 
 std::string what_was_kept(const RunRequest& request, const Simulation& simulation) {
-  if (!request.folder) return "";
+  if (request.folder == nullptr) return "";
   const bool resumable = simulation.model().offers(TESSERA_EXT_STATE);
   return "; the results so far were written" +
-         (resumable ? fmt::format(", and `tessera resume {}` goes on", *request.folder) : "");
+         (resumable
+              ? fmt::format(", and `tessera resume {}` goes on", request.folder->path().string())
+              : "");
 }
 
 int run_model(const Arguments& arguments) {
-  const RunRequest request{read_spec(arguments), arguments.text("--out"), arguments.has("--force"),
-                           arguments.number("--checkpoint-every", 1)};
-  if (request.checkpoint_interval && !request.folder) {
+  using Claim = OutputFolder::Claim;
+  RunRequest request{read_spec(arguments), nullptr, arguments.number("--checkpoint-every", 1)};
+  std::optional<OutputFolder>
+      folder;  // claimed before the model is made, so a refusal comes at once
+  if (const auto path = arguments.text("--out")) {
+    request.folder =
+        &folder.emplace(*path, arguments.has("--force") ? Claim::replace : Claim::empty);
+  } else if (request.checkpoint_interval) {
     throw bad_input("--checkpoint-every needs --out DIR for the checkpoints");
   }
   return carry_out_run(arguments, request);
@@ -104,45 +93,35 @@ Options long_run_options() {
 }
 
 int carry_out_run(const Arguments& arguments, const RunRequest& request) {
-  RunSpec spec = request.spec;
-  const std::optional<Backend> backend = read_backend(arguments);
-  const LoadedModel model = load_model(read_catalog(arguments).find(spec.model));
-  Setup setup = read_setup(arguments, model.descriptor(), spec);
-  RunPlan plan{spec.steps.value_or(model.descriptor().default_steps), spec.changes};
-  plan.check_every = spec.every;
-  check_schedule(spec, plan.steps, arguments);
+  const RunSpec& spec = request.spec;
+  Machine machine = read_machine(arguments);
+  const LoadedModel model = read_model_named(arguments, spec.model);
+  const uint64_t steps = spec.steps.value_or(model.descriptor().default_steps);
+  check_schedule(spec, steps, arguments);
+  machine.interrupt = &catch_interrupts();
+  const std::unique_ptr<VideoRecorder> video = open_video(arguments, spec, steps);
 
-  setup.cancel = plan.interrupt = &catch_interrupts();
-  RunOutputs outputs(arguments, request, plan.steps);
-  setup.pictured = outputs.folder || outputs.video;
-  const std::unique_ptr<Simulation> simulation =
-      launch(model, setup, backend, fitting_maker(arguments));
-  const bool is_repeat = !spec.record.sha256.empty() || !spec.record.plugin_version.empty();
-  if (outputs.folder || is_repeat) spec = recorded_spec(request, *simulation);
-
-  std::optional<TimeAverage> average;
-  if (spec.average_from) average.emplace(*spec.average_from, averages_so_far(request, *simulation));
-  std::optional<ResultWriter> results;
-  std::optional<Checkpointer> keeper;
-  if (outputs.folder) {
-    keeper.emplace(*outputs.folder, *simulation, spec, request.checkpoint_interval,
-                   results.emplace(*outputs.folder, *simulation, spec, or_null(average)),
-                   or_null(average));
-    plan.resumed = request.checkpoint != nullptr;
-    if (plan.resumed) keeper->continue_from(*request.checkpoint, *simulation);
+  machine.pictured = request.folder != nullptr || video;
+  Run run(model, spec, machine);
+  if (request.checkpoint != nullptr) {
+    run.restore(*request.checkpoint, arguments.has("--allow-changed-plugin"));
+  } else {
+    warn_of_differences(spec.record, run);
   }
-  ProgressBar progress(*simulation, plan.steps);
-  plan.observers = {&progress, or_null(average), or_null(keeper), or_null(outputs.video)};
-  std::erase(plan.observers, nullptr);
+  ProgressBar progress(run.simulation(), steps);
+  run.watch(progress);
+  if (request.folder != nullptr)
+    run.record(*request.folder, request.checkpoint_interval, request.checkpoint);
+  if (video) run.watch(*video);
 
-  const RunOutcome outcome = run_loop(*simulation, plan);
-  print_outcome(*simulation, outcome, or_null(average), arguments.has("--json"));
-  if (outputs.folder && !arguments.has("--json")) {
-    fmt::print("\nThe results are in {}\n", outputs.folder->path().string());
+  const RunOutcome outcome = run.finish();
+  print_outcome(run.simulation(), outcome, run.average(), arguments.has("--json"));
+  if (request.folder != nullptr && !arguments.has("--json")) {
+    fmt::print("\nThe results are in {}\n", request.folder->path().string());
   }
   if (!outcome.interrupted) return 0;
-  throw failure(fmt::format("interrupted at step {} of {}{}", outcome.steps, plan.steps,
-                            what_was_kept(request, *simulation)));
+  throw failure(fmt::format("interrupted at step {} of {}{}", outcome.steps, steps,
+                            what_was_kept(request, run.simulation())));
 }
 
 Subcommand run_command() {

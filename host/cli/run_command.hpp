@@ -2,6 +2,7 @@
 
 #include "host/cli/arguments.hpp"
 #include "host/results/checkpoint/checkpoint.hpp"
+#include "host/results/output_folder.hpp"
 
 // What `run` shares with `resume`.
 
@@ -9,8 +10,7 @@ namespace tessera::host {
 
 struct RunRequest {
   RunSpec spec;
-  std::optional<std::string> folder;
-  bool overwrite = false;
+  OutputFolder* folder = nullptr;
   std::optional<uint64_t> checkpoint_interval;
   const Checkpoint* checkpoint = nullptr;  ///< to go on from
 };

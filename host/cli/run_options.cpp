@@ -9,6 +9,7 @@
 #include "host/catalog/spec/run_file.hpp"
 #include "host/engine/simulation/launch.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/location.hpp"
 
 namespace tessera::host {
 namespace {
@@ -66,10 +67,14 @@ std::vector<std::filesystem::path> given_plugin_folders(const Arguments& argumen
   return {folders.begin(), folders.end()};
 }
 
-Catalog read_catalog(const Arguments& arguments) {
-  Catalog catalog = discover_plugins(given_plugin_folders(arguments));
+Catalog read_catalog(const Arguments& arguments, const std::string& wanted) {
+  Catalog catalog = discover_plugins(given_plugin_folders(arguments), own_installation(), wanted);
   catalog.report_problems();
   return catalog;
+}
+
+LoadedModel read_model_named(const Arguments& arguments, const std::string& name) {
+  return load_model(read_catalog(arguments, name).find(name), own_installation());
 }
 
 Options spec_options() {
@@ -159,6 +164,11 @@ std::optional<uint64_t> read_size(const Arguments& arguments, const std::string&
       std::ldexp(parse_number(trim(text)).value_or(0), static_cast<int>(10 * power));
   if (bytes >= 1 && bytes < 0x1p63) return static_cast<uint64_t>(bytes);
   throw bad_input(fmt::format("{} takes a size such as 512M or 8G, not {}", name, excerpt(*typed)));
+}
+
+Option changed_plugin_option() {
+  return {"--allow-changed-plugin", "",
+          "Go on even if the plugin no longer gives the stored results"};
 }
 
 Options output_options() {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "host/catalog/discovery/catalog.hpp"
+#include "host/catalog/loading/loader.hpp"
 #include "host/cli/arguments.hpp"
 #include "host/engine/simulation/setup.hpp"
 
@@ -16,7 +17,8 @@ namespace tessera::host {
 [[nodiscard]] std::vector<std::filesystem::path> given_plugin_folders(const Arguments& arguments);
 
 /// Searches for plugins, and logs those that are broken or hidden.
-[[nodiscard]] Catalog read_catalog(const Arguments& arguments);
+[[nodiscard]] Catalog read_catalog(const Arguments& arguments, const std::string& wanted = {});
+[[nodiscard]] LoadedModel read_model_named(const Arguments& arguments, const std::string& name);
 
 /// MODEL (or a run file), --preset, --set, --input, --steps, --seed, --replica, --every and
 /// --average-from.
@@ -45,6 +47,8 @@ namespace tessera::host {
 [[nodiscard]] std::optional<uint64_t> read_size(const Arguments& arguments,
                                                 const std::string& name);
 [[nodiscard]] std::optional<uint64_t> read_memory_limit(const Arguments& arguments);
+
+[[nodiscard]] Option changed_plugin_option();
 
 /// --out and --force.
 [[nodiscard]] Options output_options();

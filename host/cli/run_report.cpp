@@ -6,9 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "host/catalog/model/json.hpp"
+#include "host/cli/progress.hpp"
 #include "host/cli/text_table.hpp"
-#include "host/engine/loop/progress.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/console.hpp"
 
 namespace tessera::host {
 namespace {

@@ -6,11 +6,13 @@
 #include "host/catalog/model/json.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/interrupt.hpp"
+#include "host/cli/progress.hpp"
 #include "host/cli/run_options.hpp"
-#include "host/engine/loop/interrupt.hpp"
-#include "host/engine/loop/progress.hpp"
+#include "host/cli/supervisor.hpp"
 #include "host/engine/simulation/launch.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/console.hpp"
 #include "host/runs/sweep/sweep_folder.hpp"
 
 namespace tessera::host {
@@ -26,7 +28,28 @@ class RepeatFilter {
       print_log(level, told.size() > most_messages ? "further messages are left out" : text);
     });
   }
-  ~RepeatFilter() { set_log_sink({}); }
+  ~RepeatFilter() { set_log_sink(print_log); }
+};
+
+class SweepProgress {
+ public:
+  explicit SweepProgress(uint64_t runs) : runs_(static_cast<double>(runs)) {}
+  ~SweepProgress() { show_status_line(""); }
+
+  void show(uint64_t ended, const SweepOutcome& outcome) {
+    constexpr double redraw_seconds = 0.1;
+    if (outcome.seconds - shown_at_ < redraw_seconds) return;
+    shown_at_ = outcome.seconds;
+    const double each = outcome.seconds / static_cast<double>(ended - outcome.done_before);
+    show_status_line(
+        fmt::format("{}  run {} of {:.0f}  {} updates/s  {} left", format_bar(ended / runs_), ended,
+                    runs_, format_rate(static_cast<double>(outcome.updates) / outcome.seconds),
+                    format_duration(each * (runs_ - ended))));
+  }
+
+ private:
+  double runs_;
+  double shown_at_ = 0;
 };
 
 void lay_sweep_flags_over(SweepSpec& sweep, const Arguments& arguments) {
@@ -70,34 +93,38 @@ void print_sweep(const Sweep& sweep, const SweepOutcome& outcome, Backend backen
       counted(sweep.grid().points(), "point"), counted(sweep.replicas(), "replica"),
       to_string(backend), counted(outcome.done_now, "run"), format_duration(outcome.seconds),
       outcome.done_before > 0 ? fmt::format(", after {} done before", outcome.done_before) : "");
-  if (outcome.interrupted) return;
+  if (outcome.interrupted || outcome.kept_earlier) return;
   fmt::print("The results are in {}\n", arguments.text("--out").value_or(""));
 }
 
-void report_shortfall(const Sweep& sweep, const SweepOutcome& outcome) {
+void report_shortfall(const Sweep& sweep, const SweepOutcome& outcome, bool forced) {
+  const char* kept = outcome.kept_earlier ? " (the earlier results are kept)" : "";
   if (outcome.interrupted) {
-    throw failure(fmt::format("interrupted after {} of {} runs; the same command does the rest",
-                              outcome.done_before + outcome.done_now, sweep.runs()));
+    throw failure(fmt::format("interrupted after {} of {} runs{}; the same command{} does the rest",
+                              outcome.done_before + outcome.done_now, sweep.runs(), kept,
+                              forced ? " without --force" : ""));
   }
   if (outcome.failed == 0) return;
   const RunResult& first = outcome.first_failure;
-  const std::string message =
-      fmt::format("{} of {} failed (see runs.csv), the first at {}: {}", outcome.failed,
-                  counted(sweep.runs(), "run"), sweep.label_of(first.run), first.error);
+  const std::string message = fmt::format(
+      "{} of {} failed{}, the first at {}: {}", outcome.failed, counted(sweep.runs(), "run"),
+      outcome.kept_earlier ? kept : " (see runs.csv)", sweep.label_of(first.run), first.error);
   const bool all_wrong = outcome.failed == sweep.runs() && first.exit_status == 2;
   throw all_wrong ? bad_input(message) : failure(message);
 }
 
 int sweep_model(const Arguments& arguments) {
+  SweepRequest request{arguments.text("--out").value_or(""), arguments.has("--force"),
+                       arguments.has("--allow-changed-plugin"), Cluster::current()};
+  if (request.cluster == nullptr) request.crashes = &supervise_sweep();
   RunSpec spec = read_spec(arguments);
   lay_sweep_flags_over(spec.sweep, arguments);
   const std::optional<Backend> wish = read_backend(arguments);
-  const Sweep sweep(load_model(read_catalog(arguments).find(spec.model)), spec);
+  const Sweep sweep(read_model_named(arguments, spec.model), spec);
   if (spec.sweep.vary.empty() && !spec.sweep.replicas) {
     throw bad_input("there is nothing to sweep: give --vary or --replicas, or [sweep] in the file");
   }
-  const auto folder = arguments.text("--out");
-  if (!folder) throw bad_input("a sweep needs --out DIR for its results");
+  if (!arguments.has("--out")) throw bad_input("a sweep needs --out DIR for its results");
   if (spec.frames) note("a sweep stores no frames; --mean-field averages the final fields");
   if (spec.sweep.vary.empty() && spec.sweep.mean_fields.empty() && !spec.inputs.empty()) {
     note("for a map of how often each cell ends in a state, add --mean-field FIELD=CATEGORY,...");
@@ -111,10 +138,14 @@ int sweep_model(const Arguments& arguments) {
   options.setup.cancel = &catch_interrupts();
 
   const RepeatFilter filter;
-  const SweepOutcome outcome =
-      run_sweep(sweep, *folder, arguments.has("--force"), options, Cluster::current());
+  SweepProgress progress(sweep.runs());
+  request.progress = [&](uint64_t ended, const SweepOutcome& so_far) {
+    progress.show(ended, so_far);
+  };
+  const SweepOutcome outcome = run_sweep(sweep, request, options);
+  show_status_line("");
   print_sweep(sweep, outcome, choice.backend, arguments);
-  report_shortfall(sweep, outcome);
+  report_shortfall(sweep, outcome, request.force);
   return 0;
 }
 
@@ -130,6 +161,7 @@ Subcommand sweep_command() {
        "Map a field's mean over replicas, or the share in which a cell is A or B", Count::repeated},
       {"--plot", "NAME,NAME", "The observables in the figures (default: all)"},
       {"--figure", "curves|heatmap", "The kind of summary.png (default: a heatmap for two keys)"},
+      changed_plugin_option(),
       memory_limit_option(),
       json_option(),
   };

@@ -150,4 +150,9 @@ void FieldsWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
   commit();
 }
 
+void FieldsWriter::fail(const Simulation& /*simulation*/, const Divergence& divergence) {
+  file_.set_attribute("failure", divergence.message);
+  commit();
+}
+
 }  // namespace tessera::host

@@ -27,6 +27,7 @@ class FieldsWriter final : public Observer {
   [[nodiscard]] uint64_t next_visit(uint64_t step) const override;
   void visit(Simulation& simulation) override { add_frame(simulation); }
   void finish(Simulation& simulation, const RunOutcome& outcome) override;
+  void fail(const Simulation& simulation, const Divergence& divergence) override;
 
  private:
   void create_field(const InstanceInfo& info, size_t index);

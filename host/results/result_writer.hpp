@@ -13,11 +13,11 @@ namespace tessera::host {
 /// the step count, or a run that is resumed and made longer would differ from an unbroken one.
 inline constexpr uint64_t default_every = 1;
 
-/// Writes a run's folder. No file is replaced before the run has ended, and run.toml comes last.
+/// Stages a run's results in its folder.
 class ResultWriter final : public Observer {
  public:
   /// `spec` is resolved (see resolved_spec), and `average` may be null.
-  ResultWriter(const OutputFolder& folder, const Simulation& simulation, RunSpec spec,
+  ResultWriter(const OutputFolder& folder, Simulation& simulation, const RunSpec& spec,
                const TimeAverage* average);
 
   [[nodiscard]] uint64_t next_row(uint64_t step) const override { return series_.next_row(step); }
@@ -29,6 +29,7 @@ class ResultWriter final : public Observer {
   }
   void visit(Simulation& simulation) override { fields_.visit(simulation); }
   void finish(Simulation& simulation, const RunOutcome& outcome) override;
+  void fail(const Simulation& simulation, const Divergence& divergence) override;
 
   [[nodiscard]] FieldsWriter& fields() { return fields_; }
 
@@ -37,7 +38,6 @@ class ResultWriter final : public Observer {
   void write_maps(Simulation& simulation) const;
 
   const OutputFolder& folder_;
-  RunSpec spec_;
   const TimeAverage* average_;
   SeriesWriter series_;
   FieldsWriter fields_;

@@ -6,13 +6,12 @@
 
 namespace tessera::host {
 
-SeriesWriter::SeriesWriter(const std::filesystem::path& folder, const Simulation& simulation,
-                           uint64_t every)
-    : folder_(folder),
+SeriesWriter::SeriesWriter(const OutputFolder& folder, const Simulation& simulation, uint64_t every)
+    : figure_(folder.stage("series.png")),
       every_(every),
       scalars_(simulation.info().scalar_observables()),
       time_column_(simulation.info().time_column()),
-      csv_(folder / "series.csv"),
+      csv_(folder.stage("series.csv")),
       curves_(scalars_.size()) {
   csv_.text("step");
   for (const Observable& scalar : scalars_) csv_.text(scalar.name);
@@ -34,12 +33,18 @@ void SeriesWriter::take_row(uint64_t step, std::span<const double> scalars) {
 
 void SeriesWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
   if (last_step_ != outcome.steps) take_row(outcome.steps, outcome.observation.scalars);
+  commit(simulation.model().name);
+}
+
+void SeriesWriter::fail(const Simulation& simulation, const Divergence& divergence) {
+  commit(fmt::format("{}, failed at step {}", simulation.model().name, divergence.step));
+}
+
+void SeriesWriter::commit(const std::string& title) {
   csv_.commit();
-  std::error_code ignored;
-  remove(folder_ / "series.png", ignored);
   if (scalars_.size() == (time_column_ ? 1 : 0)) return;
   try {
-    draw(simulation.model().name);
+    draw(title);
   } catch (const Error& error) {
     warn(fmt::format("series.png was not drawn: {}", error.what()));
   }
@@ -58,7 +63,7 @@ void SeriesWriter::draw(const std::string& title) const {
     }
     figure.panels.push_back({scalar.label(), {curves_[index].curve()}});
   }
-  write_figure(folder_ / "series.png", figure);
+  write_figure(figure_, figure);
 }
 
 }  // namespace tessera::host

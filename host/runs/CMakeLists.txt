@@ -1,1 +1,3 @@
-tessera_add_subdirectories()
+tessera_add_host_library(run SOURCES run.cpp LIBRARIES tessera_bands tessera_checkpoint)
+
+add_subdirectory(sweep)

@@ -2,4 +2,4 @@ add_subdirectory(protocol)
 
 tessera_add_host_library(worker
   SOURCES opening.cpp sampling.cpp server.cpp server_requests.cpp timeline.cpp
-  LIBRARIES tessera_worker_protocol tessera_bands tessera_checkpoint)
+  LIBRARIES tessera_worker_protocol tessera_run)

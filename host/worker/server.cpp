@@ -40,7 +40,7 @@ int serve_window() {
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 3);
 
   Channel channel{FileHandle(inherited_descriptor)};
-  set_log_sink([&channel](LogLevel level, const std::string& message) {
+  const LogSink before = set_log_sink([&channel](LogLevel level, const std::string& message) {
     channel.send<Event>(event::Logged{level, message});
   });
   Server server(channel);
@@ -52,7 +52,7 @@ int serve_window() {
     channel.drain();
     status = 1;
   }
-  set_log_sink({});
+  set_log_sink(before);
   return status;
 }
 
@@ -70,10 +70,6 @@ void Server::run() {
 }
 
 bool Server::is_playing() const { return timeline_ && pace_.running && !timeline_->finished(); }
-
-uint64_t Server::chunk() const {
-  return std::max(chunk_.steps(), timeline_->simulation().efficient_steps());
-}
 
 std::optional<Seconds> Server::time_to_next_work() const {
   if (!timeline_) return std::nullopt;
@@ -155,43 +151,27 @@ void Server::play() {
 }
 
 void Server::take_steps(uint64_t steps, bool with_rows) {
-  const uint64_t before = timeline_->step();
-  const uint64_t every = every_.value_or(1);
-  const bool in_kernel = with_rows && every == 1;
-  if (with_rows) steps = std::min(steps, in_kernel ? steps : every - before % every);
-
-  std::vector<double> series;
-  const Instant begun = now();
-  const uint64_t taken = timeline_->advance(steps, in_kernel ? &series : nullptr);
-  chunk_.record(taken, now() - begun);
-
-  if (in_kernel) {
-    const size_t width = taken == 0 ? 0 : series.size() / taken;
-    for (uint64_t row = 0; row < taken; ++row) {
-      add_row(before + row + 1, std::span(series).subspan(row * width, width));
-    }
-  } else if (with_rows && timeline_->step() % every == 0) {
-    add_row(timeline_->step(), timeline_->simulation().reduce(false).scalars);
-  }
+  with_rows_ = with_rows;
+  timeline_->advance(steps);
+  pause_if_diverged();
   take_snapshot_if_due();
 }
 
-void Server::add_row(uint64_t step, std::span<const double> scalars) {
-  watch_for_nan(step, scalars);
+uint64_t Server::next_row(uint64_t step) const {
+  return with_rows_ ? next_multiple(step, every_.value_or(1)) : never;
+}
+
+void Server::take_row(uint64_t step, std::span<const double> scalars) {
   rows_.steps.push_back(step);
   rows_.scalars.insert(rows_.scalars.end(), scalars.begin(), scalars.end());
 }
 
-void Server::watch_for_nan(uint64_t step, std::span<const double> scalars) {
-  if (step < watched_step_) nan_watch_.reset();
-  watched_step_ = step;
-  try {
-    if (nan_watch_) return nan_watch_->check(step, scalars);
-  } catch (const Error& error) {
-    warn(error.what());
-    pause();
-  }
-  nan_watch_.emplace(timeline_->simulation()).check(step, scalars);
+void Server::pause_if_diverged() {
+  RunLoop& loop = timeline_->loop();
+  if (!loop.divergence()) return;
+  warn(loop.divergence()->message);
+  loop.forgive();
+  pause();
 }
 
 void Server::take_snapshot_if_due() {
@@ -243,12 +223,11 @@ void Server::report() {
 }
 
 void Server::observe() {
-  Simulation& simulation = timeline_->simulation();
-  Observation observation = simulation.reduce(true);
-  watch_for_nan(timeline_->step(), observation.scalars);
+  Observation observation = timeline_->loop().observe(true);
+  pause_if_diverged();
   if (rows_.steps.empty() || rows_.steps.back() != timeline_->step()) {
     if (timeline_->step() % every_.value_or(1) == 0)
-      add_row(timeline_->step(), observation.scalars);
+      take_row(timeline_->step(), observation.scalars);
   }
   status_.scalars = std::move(observation.scalars);
   status_.arrays = std::move(observation.arrays);

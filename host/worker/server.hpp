@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 
-#include "host/engine/loop/nan_watch.hpp"
 #include "host/formats/pictures/video.hpp"
 #include "host/worker/protocol/channel.hpp"
 #include "host/worker/protocol/pacing.hpp"
@@ -16,7 +15,7 @@ namespace tessera::host {
 int serve_window();
 
 /// The worker's loop: it takes requests, does a short piece of work, and reports.
-class Server {
+class Server : private Observer {
  public:
   explicit Server(Channel& channel) : channel_(channel) {}
 
@@ -51,15 +50,16 @@ class Server {
 
   // Stepping and reporting (server.cpp).
   [[nodiscard]] bool is_playing() const;
-  [[nodiscard]] uint64_t chunk() const;
+  [[nodiscard]] uint64_t chunk() const { return timeline_->loop().chunk(); }
   [[nodiscard]] std::optional<Seconds> time_to_next_work() const;
   void work();
   void replay();
   void film();
   void play();
   void take_steps(uint64_t steps, bool with_rows);
-  void add_row(uint64_t step, std::span<const double> scalars);
-  void watch_for_nan(uint64_t step, std::span<const double> scalars);
+  [[nodiscard]] uint64_t next_row(uint64_t step) const override;
+  void take_row(uint64_t step, std::span<const double> scalars) override;
+  void pause_if_diverged();
   void take_snapshot_if_due();
   void take_snapshot();
   void schedule_first_snapshot();
@@ -84,14 +84,12 @@ class Server {
   std::optional<uint64_t> target_;
   std::optional<Film> film_;
   Metronome metronome_;
-  ChunkSizer chunk_;
+  bool with_rows_ = false;
   RateMeter rate_;
   bool flat_out_ = false;  ///< stepping leaves no time over, so all else is rationed
   TimeShare reports_;
   TimeShare snapshots_;
   bool state_too_large_ = false;
-  std::optional<NanWatch> nan_watch_;
-  uint64_t watched_step_ = 0;
 
   std::optional<View> wanted_view_;
   View shown_view_;

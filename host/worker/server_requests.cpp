@@ -92,8 +92,7 @@ void Server::handle(const request::Open& open) {
   wanted_view_.reset();
   status_ = {};
   status_revision_ = shown_revision_ = 0;
-  chunk_ = {};
-  nan_watch_.reset();
+  timeline_->watch(*this);
   pause_at_ = open.spec.steps;
   every_ = open.spec.every;
   if (open.step > timeline_->step()) target_ = open.step;
@@ -143,7 +142,7 @@ void Server::handle(const request::Edit& edit) {
   channel_.send<Event>(event::Edited{timeline_->edit(edit.change)});
   // The row of this step is read again, now that it has changed.
   if (timeline_->step() % every_.value_or(1) == 0 && is_playing()) {
-    add_row(timeline_->step(), timeline_->simulation().reduce(false).scalars);
+    take_row(timeline_->step(), timeline_->simulation().reduce(false).scalars);
   }
 }
 
@@ -156,7 +155,6 @@ void Server::handle(const request::SwitchBackend& change) {
   const uint64_t step = timeline_->step();
   timeline_->switch_backend(change.backend);
   if (timeline_->step() != step) target_ = step;
-  chunk_ = {};
   rate_.reset(now());
 }
 

@@ -7,36 +7,20 @@
 
 #include "host/base/memory.hpp"
 #include "host/catalog/model/values.hpp"
-#include "host/engine/simulation/changes.hpp"
 #include "host/engine/simulation/launch.hpp"
+#include "host/worker/protocol/pacing.hpp"
 
 namespace tessera::host {
 namespace {
 
-bool append_to(const FileHandle& file, std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    if (written <= 0) return false;
-    bytes = bytes.subspan(written);
-  }
-  return true;
-}
-
 void load_snapshot(Simulation& simulation, const Snapshot& snapshot) {
-  off_t offset = 0;
+  uint64_t offset = 0;
   const auto source = [&](std::span<std::byte> bytes) {
-    while (!bytes.empty()) {
-      const ssize_t got = pread(snapshot.file->get(), bytes.data(), bytes.size(), offset);
-      if (got <= 0) throw bad_input("the snapshot is shorter than the model's state");
-      bytes = bytes.subspan(got);
-      offset += got;
+    if (!read_all(*snapshot.file, bytes, std::exchange(offset, offset + bytes.size()))) {
+      throw bad_input("the snapshot is shorter than the model's state");
     }
   };
   simulation.load(source, snapshot.step);
-}
-
-void set_live_if_different(Simulation& simulation, const Values& values) {
-  if (values != simulation.info().values) simulation.set_live(values);
 }
 
 }  // namespace
@@ -46,29 +30,20 @@ Timeline::Timeline(LoadedModel model, Setup setup, std::optional<Backend> wish, 
     : model_(std::move(model)),
       setup_(std::move(setup)),
       make_(std::move(make)),
-      history_(std::move(history)),
-      simulation_(launch(model_, setup_, wish, make_)),
-      first_info_(simulation_->info()) {
-  setup_.backend = simulation_->backend();
-  check_changes(*simulation_, history_.changes());
-  settle();
+      history_(std::move(history)) {
+  std::unique_ptr<Simulation> first = launch(model_, setup_, wish, make_);
+  first_info_ = first->info();
+  adopt(std::move(first));
 }
 
-uint64_t Timeline::advance(uint64_t steps, std::vector<double>* series) {
-  if (applied_ < history_.changes().size()) {
-    steps = std::min(steps, history_.changes()[applied_].step - step());
-  }
-  const StepOutcome outcome = simulation_->step(steps, series);
-  finished_ = outcome.finished;
+void Timeline::watch(Observer& observer) {
+  observer_ = &observer;
+  run_->watch(observer);
+}
+
+void Timeline::advance(uint64_t steps) {
+  loop().take_chunk(step() + steps);
   ++revision_;
-  if (apply_due_changes()) {
-    settle();
-    if (series != nullptr && outcome.steps > 0) {
-      const std::vector<double> row = simulation_->reduce(false).scalars;
-      std::copy(row.begin(), row.end(), series->end() - row.size());
-    }
-  }
-  return outcome.steps;
 }
 
 void Timeline::approach(uint64_t target) {
@@ -84,27 +59,34 @@ void Timeline::approach(uint64_t target) {
 Change Timeline::edit(Change change) {
   change.step = step();
   change.source.clear();
-  apply_change(*simulation_, change);
+  run_->change(change);
   history_.record(change);
-  ++applied_;
-  settle();
+  ++revision_;
+  // The edit has made later ones void.
+  if (history_.changes().size() != loop().plan().changes.size()) go_on_after(loop().applied());
   return change;
+}
+
+void Timeline::forget_future() {
+  history_.forget_after(step());
+  go_on_after(loop().applied());
 }
 
 void Timeline::switch_backend(Backend backend) {
   if (backend == setup_.backend) return;
   std::unique_ptr<Simulation> other = launch(model_, setup_, backend, make_);
-  if (can_save()) {
-    const std::optional<Snapshot> state = capture(free_memory());
-    if (!state) throw bad_input("there is too little free memory to carry the state over");
-    set_live_if_different(*other, simulation_->info().values);
-    load_snapshot(*other, *state);
-  } else {
-    applied_ = 0;
+  const std::optional<Snapshot> state = capture(free_memory());
+  if (can_save() && !state)
+    throw bad_input("there is too little free memory to carry the state over");
+  std::unique_ptr<Run> before = std::move(run_);
+  try {
+    adopt(std::move(other));
+    if (state) restore(*state);
+  } catch (const Error&) {
+    run_ = std::move(before);
+    setup_.backend = simulation().backend();
+    throw;
   }
-  simulation_ = std::move(other);
-  setup_.backend = backend;
-  settle();
 }
 
 bool Timeline::can_save() const { return model_.descriptor().offers(TESSERA_EXT_STATE); }
@@ -121,18 +103,18 @@ std::optional<Snapshot> Timeline::capture(uint64_t most_bytes) const {
   uint64_t size = 0;
   bool whole = true;
   // What does not fit is skipped rather than refused, since a plugin may not survive a refusal.
-  simulation_->save([&](std::span<const std::byte> bytes) {
+  simulation().save([&](std::span<const std::byte> bytes) {
     size += bytes.size();
-    whole = whole && size <= most_bytes && append_to(*file, bytes);
+    whole = whole && size <= most_bytes && write_all(*file, bytes);
   });
   if (!whole) return std::nullopt;
-  return Snapshot{.step = step(), .changes = applied_, .bytes = size, .file = std::move(file)};
+  return Snapshot{
+      .step = step(), .changes = loop().applied(), .bytes = size, .file = std::move(file)};
 }
 
 void Timeline::jump(const std::function<void(Simulation&)>& bring) {
-  bring(*simulation_);
-  applied_ = history_.changes_until(step());
-  settle();
+  bring(simulation());
+  go_on_after(history_.changes_until(step()));
 }
 
 void Timeline::restore(const Snapshot& snapshot) {
@@ -140,30 +122,26 @@ void Timeline::restore(const Snapshot& snapshot) {
   for (size_t index = 0; index < snapshot.changes; ++index) {
     apply_settings(model_.descriptor(), history_.changes()[index].set, values);
   }
-  set_live_if_different(*simulation_, values);
-  load_snapshot(*simulation_, snapshot);
-  applied_ = snapshot.changes;
-  settle();
+  if (values != simulation().info().values) simulation().set_live(values);
+  load_snapshot(simulation(), snapshot);
+  go_on_after(snapshot.changes);
 }
 
 void Timeline::start_afresh() {
-  simulation_.reset();
-  simulation_ = launch(model_, setup_, setup_.backend, make_);
-  applied_ = 0;
-  settle();
+  run_.reset();
+  adopt(launch(model_, setup_, setup_.backend, make_));
 }
 
-bool Timeline::apply_due_changes() {
-  const size_t before = applied_;
-  for (const size_t due = history_.changes_until(step()); applied_ < due; ++applied_) {
-    apply_change(*simulation_, history_.changes()[applied_]);
-  }
-  return applied_ != before;
+void Timeline::adopt(std::unique_ptr<Simulation> simulation) {
+  setup_.backend = simulation->backend();
+  run_ = std::make_unique<Run>(RunSpec{.changes = history_.changes()}, std::move(simulation),
+                               nullptr, frame_time);
+  if (observer_ != nullptr) run_->watch(*observer_);
+  go_on_after(loop().applied());
 }
 
-void Timeline::settle() {
-  apply_due_changes();
-  finished_ = simulation_->step(0).finished;
+void Timeline::go_on_after(size_t applied) {
+  loop().go_on_with(history_.changes(), applied);
   ++revision_;
 }
 

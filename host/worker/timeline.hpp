@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/engine/simulation/launch.hpp"
+#include "host/runs/run.hpp"
 #include "host/worker/protocol/history.hpp"
 
 namespace tessera::host {
@@ -16,23 +17,25 @@ class Timeline {
   Timeline(LoadedModel model, Setup setup, std::optional<Backend> wish, History history,
            SimulationMaker make = {});
 
-  [[nodiscard]] Simulation& simulation() const { return *simulation_; }
+  [[nodiscard]] Simulation& simulation() const { return run_->simulation(); }
+  [[nodiscard]] RunLoop& loop() const { return run_->loop(); }
   [[nodiscard]] const History& history() const { return history_; }
   /// As it was before any change.
   [[nodiscard]] const InstanceInfo& first_info() const { return first_info_; }
-  [[nodiscard]] uint64_t step() const { return simulation_->steps_done(); }
-  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] uint64_t step() const { return run_->steps_done(); }
+  [[nodiscard]] bool finished() const { return run_->finished(); }
   /// Rises whenever the state may have changed.
   [[nodiscard]] uint64_t revision() const { return revision_; }
 
-  /// Takes at most `steps` steps, stopping at the next change to apply it. `series` is as for
-  /// Simulation::step.
-  uint64_t advance(uint64_t steps, std::vector<double>* series = nullptr);
+  /// It gets the rows of the steps that advance() takes.
+  void watch(Observer& observer);
+  /// Takes one chunk of at most `steps` steps.
+  void advance(uint64_t steps);
   /// Jumps to the nearest known state from which advance() leads to the target.
   void approach(uint64_t target);
   /// Applies the change at the present step, and gives it as recorded.
   Change edit(Change change);
-  void forget_future() { history_.forget_after(step()); }
+  void forget_future();
   /// The step is 0 afterwards if the model cannot save its state. A refusal changes nothing.
   void switch_backend(Backend backend);
 
@@ -46,17 +49,16 @@ class Timeline {
  private:
   [[nodiscard]] std::optional<Snapshot> capture(uint64_t most_bytes) const;
   void restore(const Snapshot& snapshot);
-  bool apply_due_changes();
-  void settle();
+  void adopt(std::unique_ptr<Simulation> simulation);
+  void go_on_after(size_t applied);
 
   LoadedModel model_;
   Setup setup_;
   SimulationMaker make_;
   History history_;
-  std::unique_ptr<Simulation> simulation_;
+  std::unique_ptr<Run> run_;
+  Observer* observer_ = nullptr;
   InstanceInfo first_info_;
-  size_t applied_ = 0;
-  bool finished_ = false;
   uint64_t revision_ = 0;
 };
 

@@ -61,6 +61,18 @@ TEST_F(FrozenFiles, ANetworkGetsItsTableAndAPictureOfEachField) {
   EXPECT_NE(written("again/final_infected_at.png"), written("again/final.png"));
 }
 
+TEST_F(FrozenFiles, AFolderWithoutAManifestLosesItsOwnFilesAndNoOther) {
+  for (const char* name : {"fire/nodes.csv", "sweep/mean_state.h5"}) folder_.write(name, "mine");
+  succeed({"resume", "fire", "--steps", "20"});
+  for (const char* place : {"epidemic", "sweep"})
+    succeed({"run", "steered.toml", "--out", place, "--force"});
+  for (const char* name : {"fire/nodes.csv", "sweep/mean_state.h5"})
+    EXPECT_EQ(written(name), "mine");
+  for (const char* name : {"epidemic/nodes.csv", "sweep/runs.csv", "sweep/sweep.journal"}) {
+    EXPECT_FALSE(exists(folder_ / name)) << name;
+  }
+}
+
 TEST_F(FrozenFiles, ARunFileMeansTheSame) {
   EXPECT_EQ(hash_in(succeed({"run", "steered.toml", "--out", "again", "--json"})),
             hash_in(frozen("fire/run.toml")));

@@ -7,6 +7,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "host/front/location.hpp"
+
 namespace tessera::test {
 
 // Asks the driver directly, so that a fault in the host cannot turn GPU tests into skips.
@@ -57,9 +59,9 @@ std::string file_contents(const std::filesystem::path& file) {
   return contents.str();
 }
 
-std::filesystem::path build_folder() { return host::executable_folder().parent_path(); }
+std::filesystem::path build_folder() { return host::own_installation().prefix(); }
 
-std::filesystem::path tessera_program() { return host::executable_folder() / "tessera"; }
+std::filesystem::path tessera_program() { return host::own_installation().program(); }
 
 std::filesystem::path plugin_file(const std::string& name) {
   return build_folder() / "plugins" / (name + ".so");
@@ -72,7 +74,10 @@ std::filesystem::path test_plugin_file(const std::string& name) {
 host::Command tessera_command(std::vector<std::string> arguments,
                               const std::filesystem::path& folder) {
   arguments.insert(arguments.begin(), tessera_program());
-  return {std::move(arguments), folder, {"TESSERA_PLUGIN_PATH", "XDG_DATA_HOME=/nonexistent"}};
+  return {std::move(arguments),
+          folder,
+          {"TESSERA_PLUGIN_PATH", "XDG_DATA_HOME=/nonexistent",
+           "XDG_CACHE_HOME=" + (build_folder() / "test-cache").string()}};
 }
 
 host::ProcessResult run_tessera(std::vector<std::string> arguments,

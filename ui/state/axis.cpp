@@ -5,18 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/formats/pictures/scale.hpp"
 #include "ui/state/numbers.hpp"
 
 namespace tessera::ui {
 namespace {
-
-double round_spacing(double least) {
-  const double decade = std::pow(10.0, std::floor(std::log10(least)));
-  for (const double factor : {1, 2, 5}) {
-    if (factor * decade >= least) return factor * decade;
-  }
-  return 10 * decade;
-}
 
 // `size` chooses the style, so that the labels of one axis are alike.
 std::string tick_label(double value, double size) {
@@ -69,11 +62,9 @@ std::vector<Tick> Axis::ticks(int most) const {
   const double low = in_decades ? std::log10(low_) : low_;
   const double high = in_decades ? std::log10(high_) : high_;
   const double least = (high - low) / (std::max(2, most) - 0.01);
-  const double spacing = in_decades ? std::ceil(least) : round_spacing(least);
+  const double spacing = in_decades ? std::ceil(least) : host::round_spacing(least);
   std::vector<Tick> ticks;
-  for (auto index = static_cast<int64_t>(std::ceil(low / spacing - 1e-9));
-       index * spacing <= high + 1e-9 * spacing; ++index) {
-    const double place = index * spacing;
+  for (const double place : host::tick_places(low, high, spacing)) {
     const double value = rounded_to_digits(in_decades ? std::pow(10.0, place) : place, 13);
     ticks.push_back({value, tick_label(value, in_decades ? value : std::max(-low_, high_))});
   }

@@ -1,4 +1,5 @@
 #include "ui/state/library.hpp"
+#include "host/front/location.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -39,7 +40,9 @@ std::optional<host::Catalog> PluginWatch::look() {
     const auto known = find_probed(seen);
     if (known == probed_.rend() || known->stamp != seen.second) changed.push_back(seen.first);
   }
-  for (host::PluginFile& file : host::probe_plugins(changed)) probed_.push_back(std::move(file));
+  for (host::PluginFile& file : host::probe_plugins(changed, host::own_installation())) {
+    probed_.push_back(std::move(file));
+  }
   std::vector<host::PluginFile> present;
   present.reserve(seen_.size());
   for (const auto& seen : seen_) present.push_back(*find_probed(seen));

@@ -33,63 +33,6 @@ host::CellSplitter read_header(host::LineReader& reader, const std::vector<std::
 
 }  // namespace
 
-SeriesStore::SeriesStore(size_t columns, size_t capacity)
-    : columns_(columns), capacity_(std::max(capacity, 32 * columns)) {}
-
-void SeriesStore::add(uint64_t step, std::span<const double> row) {
-  if (!steps_.empty() && step < steps_.back()) return;
-  if (steps_.empty() || step > steps_.back()) steps_.push_back(step);
-  values_.resize(steps_.size() * columns_);
-  std::copy_n(row.begin(), columns_, values_.end() - columns_);
-  if (steps_.size() >= capacity_) thin();
-}
-
-void SeriesStore::forget_after(uint64_t step) {
-  steps_.resize(rows_until(step));
-  values_.resize(steps_.size() * columns_);
-}
-
-size_t SeriesStore::rows_until(uint64_t step) const {
-  return std::upper_bound(steps_.begin(), steps_.end(), step) - steps_.begin();
-}
-
-std::vector<size_t> SeriesStore::extreme_rows(size_t end) const {
-  std::vector<size_t> rows{0};
-  for (size_t first = 0; first < end;) {
-    const size_t after = std::min(end, rows_until(steps_[first] | (stretch_ - 1)));
-    for (size_t column = 0; column < columns_; ++column) {
-      size_t lowest = first;
-      size_t highest = first;
-      for (size_t row = first; row < after; ++row) {
-        if (value(row, column) < value(lowest, column)) lowest = row;
-        if (value(row, column) > value(highest, column)) highest = row;
-      }
-      rows.insert(rows.end(), {lowest, highest});
-    }
-    first = after;
-  }
-  std::sort(rows.begin(), rows.end());
-  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-  return rows;
-}
-
-void SeriesStore::thin() {
-  const size_t old_rows = size() / 2;
-  const uint64_t most_stretches = capacity_ / 8 / std::max<size_t>(1, columns_) - 1;
-  while ((steps_[old_rows] - steps_[0]) / stretch_ >= most_stretches) stretch_ *= 2;
-
-  std::vector<size_t> kept = extreme_rows(old_rows);
-  for (size_t row = old_rows; row < size(); ++row) kept.push_back(row);
-  for (size_t row = 0; row < kept.size(); ++row) {
-    steps_[row] = steps_[kept[row]];
-    for (size_t column = 0; column < columns_; ++column) {
-      values_[row * columns_ + column] = value(kept[row], column);
-    }
-  }
-  steps_.resize(kept.size());
-  values_.resize(kept.size() * columns_);
-}
-
 void write_series(const std::filesystem::path& file, const SeriesStore& series,
                   const std::vector<host::Observable>& scalars, uint64_t last_step) {
   host::CsvWriter writer(file);

@@ -2,45 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <span>
 #include <vector>
 
 #include "host/catalog/model/descriptors.hpp"
+#include "host/formats/pictures/thinned_series.hpp"
 
 namespace tessera::ui {
 
-/// Rows of observables in bounded memory. The recent half is kept whole. Of older stretches only
-/// those rows stay in which some observable is at its lowest or highest, so that spikes survive.
-class SeriesStore {
- public:
-  static constexpr size_t default_capacity = size_t{1} << 16;
-
-  explicit SeriesStore(size_t columns = 0, size_t capacity = default_capacity);
-
-  /// A row for the last step replaces it. Earlier steps are being replayed, and are known.
-  void add(uint64_t step, std::span<const double> row);
-  void forget_after(uint64_t step);
-
-  [[nodiscard]] size_t size() const { return steps_.size(); }
-  [[nodiscard]] size_t columns() const { return columns_; }
-  [[nodiscard]] uint64_t step(size_t row) const { return steps_[row]; }
-  [[nodiscard]] double value(size_t row, size_t column) const {
-    return values_[row * columns_ + column];
-  }
-  /// How many rows lie at or before the step.
-  [[nodiscard]] size_t rows_until(uint64_t step) const;
-  [[nodiscard]] bool is_thinned() const { return stretch_ > 1; }
-
- private:
-  void thin();
-  [[nodiscard]] std::vector<size_t> extreme_rows(size_t end) const;
-
-  size_t columns_;
-  size_t capacity_;
-  uint64_t stretch_ = 1;  ///< in steps
-  std::vector<uint64_t> steps_;
-  std::vector<double> values_;
-};
+using host::SeriesStore;
 
 /// As series.csv, up to `last_step`.
 void write_series(const std::filesystem::path& file, const SeriesStore& series,

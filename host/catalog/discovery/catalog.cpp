@@ -61,9 +61,10 @@ Catalog make_catalog(std::vector<std::filesystem::path> folders,
   return catalog;
 }
 
-Catalog discover_plugins(const std::vector<std::filesystem::path>& given) {
-  const std::vector<std::filesystem::path> folders = plugin_folders(given);
-  return make_catalog(folders, probe_plugins(plugin_files_in(folders)));
+Catalog discover_plugins(const std::vector<std::filesystem::path>& given,
+                         const Installation& installation, const std::string& wanted) {
+  const std::vector<std::filesystem::path> folders = plugin_folders(given, installation);
+  return make_catalog(folders, recall_or_probe(plugin_files_in(folders), installation, wanted));
 }
 
 }  // namespace tessera::host

@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "host/base/error.hpp"
-#include "host/base/process.hpp"
 #include "host/catalog/discovery/catalog.hpp"
 
 namespace tessera::host {
@@ -29,8 +28,7 @@ path checkout_of(const path& build) {
   return {};
 }
 
-std::vector<path> own_folders() {
-  const path prefix = executable_folder().parent_path();
+std::vector<path> own_folders(const path& prefix) {
   std::error_code ignored;
   const path installed = prefix / "lib/tessera/plugins";
   const path checkout = checkout_of(prefix);
@@ -41,15 +39,19 @@ std::vector<path> own_folders() {
   return {is_build ? prefix / "plugins" : installed};
 }
 
-}  // namespace
-
-path user_plugin_folder() {
-  const path data = variable_or_empty("XDG_DATA_HOME");
-  if (data.is_absolute()) return data / "tessera/plugins";
-  return "/" / path(variable_or_empty("HOME")) / ".local/share/tessera/plugins";
+path user_folder(const char* variable, const char* below_home) {
+  const path given = variable_or_empty(variable);
+  return (given.is_absolute() ? given : "/" / path(variable_or_empty("HOME")) / below_home) /
+         "tessera";
 }
 
-std::vector<path> plugin_folders(const std::vector<path>& given) {
+}  // namespace
+
+path user_plugin_folder() { return user_folder("XDG_DATA_HOME", ".local/share") / "plugins"; }
+
+path user_cache_folder() { return user_folder("XDG_CACHE_HOME", ".cache"); }
+
+std::vector<path> plugin_folders(const std::vector<path>& given, const Installation& installation) {
   std::vector<path> folders;
   std::error_code ignored;
   const auto add = [&](const path& folder) {
@@ -69,7 +71,7 @@ std::vector<path> plugin_folders(const std::vector<path>& given) {
     if (!folder.empty()) add(folder);
   }
   add(user_plugin_folder());
-  for (const path& folder : own_folders()) add(folder);
+  for (const path& folder : own_folders(installation.prefix())) add(folder);
   return folders;
 }
 

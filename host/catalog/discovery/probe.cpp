@@ -9,9 +9,11 @@
 #include <deque>
 #include <nlohmann/json.hpp>
 
+#include "host/base/atomic_file.hpp"
 #include "host/catalog/discovery/catalog.hpp"
 #include "host/catalog/discovery/child_answer.hpp"
 #include "host/catalog/model/json.hpp"
+#include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
@@ -28,6 +30,7 @@ Seconds probe_time_limit() {
 void take_answer(const ProcessResult& result, PluginFile& file) {
   const Json answer = Json::parse(result.output, nullptr, false);
   if (result.timed_out) {
+    file.hung_seconds = probe_time_limit().count();
     file.failure = fmt::format("it hangs on loading (stopped after {} s)",
                                format_number(probe_time_limit().count()));
   } else if (!result.succeeded() || !answer.is_object()) {
@@ -44,9 +47,8 @@ void take_answer(const ProcessResult& result, PluginFile& file) {
 
 class Probe {
  public:
-  explicit Probe(const std::filesystem::path& path)
-      : file_{path, stamp_of(path)},
-        child_({{executable_folder() / "tessera", "probe", absolute(path)}}) {}
+  Probe(const std::filesystem::path& path, const Installation& installation)
+      : file_{path, stamp_of(path)}, child_({{installation.program(), "probe", absolute(path)}}) {}
 
   PluginFile finish() {
     const Seconds spent = std::chrono::steady_clock::now() - start_;
@@ -58,6 +60,73 @@ class Probe {
   PluginFile file_;
   ChildProcess child_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+Json stamp_json(const FileStamp& stamp) {
+  return {stamp.inode, stamp.size, stamp.changed_nanoseconds};
+}
+
+// Lists of [program, its stamp, plugin, its stamp, failure, seconds hung, models], in CBOR, which
+// keeps any bytes in a path. It only saves time, so trouble with it is no error.
+class ProbeMemory {
+ public:
+  explicit ProbeMemory(const Installation& installation)
+      : program_(installation.program()), program_stamp_(stamp_json(stamp_of(program_))) {
+    try {
+      for (Json& entry : Json::from_cbor(read_bytes(file_, small_text_limit))) {
+        const auto is_current = [&](size_t at) {
+          return entry.at(at + 1) == stamp_json(stamp_of(entry.at(at).get<std::string>()));
+        };
+        if (is_current(0) && is_current(2)) entries_.push_back(std::move(entry));
+      }
+    } catch (const std::exception&) {
+      entries_ = Json::array();
+    }
+  }
+
+  [[nodiscard]] std::optional<PluginFile> recall(const std::string& path) const {
+    const auto entry = find(path);
+    if (entry == entries_.end()) return std::nullopt;
+    try {
+      const auto [inode, size, changed] =
+          entry->at(3).get<std::tuple<uint64_t, uint64_t, int64_t>>();
+      return PluginFile{path, {inode, size, changed}, entry->at(6), entry->at(4), entry->at(5)};
+    } catch (const std::exception&) {
+      return std::nullopt;
+    }
+  }
+
+  // Other failures are found out quickly, and may lie in the environment rather than in the file.
+  void remember(const std::vector<PluginFile>& files) {
+    bool changed = false;
+    for (const PluginFile& file : files) {
+      if (!file.failure.empty() && file.hung_seconds == 0) continue;
+      if (const auto old = find(file.path); old != entries_.cend()) entries_.erase(old);
+      entries_.push_back({program_, program_stamp_, file.path.string(), stamp_json(file.stamp),
+                          file.failure, file.hung_seconds, file.models});
+      changed = true;
+    }
+    if (!changed) return;
+    try {
+      create_directories(file_.parent_path());
+      const std::vector<uint8_t> bytes = Json::to_cbor(entries_);
+      write_file(file_, std::string(bytes.begin(), bytes.end()));
+    } catch (const std::exception&) {
+      return;
+    }
+  }
+
+ private:
+  [[nodiscard]] Json::const_iterator find(const std::string& path) const {
+    return std::find_if(entries_.begin(), entries_.end(), [&](const Json& entry) {
+      return entry[0] == program_ && entry[2] == path;
+    });
+  }
+
+  std::filesystem::path file_ = user_cache_folder() / "probes.cbor";
+  std::string program_;
+  Json program_stamp_;
+  Json entries_ = Json::array();
 };
 
 }  // namespace
@@ -84,14 +153,40 @@ FileHandle open_answer_channel() {
   return channel;
 }
 
-std::vector<PluginFile> probe_plugins(const std::vector<std::filesystem::path>& files) {
+std::vector<PluginFile> probe_plugins(const std::vector<std::filesystem::path>& files,
+                                      const Installation& installation) {
   std::vector<PluginFile> results;
   std::deque<Probe> running;
   for (auto next = files.begin(); results.size() < files.size(); running.pop_front()) {
-    while (next != files.end() && running.size() < most_probes_at_once)
-      running.emplace_back(*next++);
+    while (next != files.end() && running.size() < most_probes_at_once) {
+      running.emplace_back(*next++, installation);
+    }
     results.push_back(running.front().finish());
   }
+  return results;
+}
+
+std::vector<PluginFile> recall_or_probe(const std::vector<std::filesystem::path>& files,
+                                        const Installation& installation,
+                                        const std::string& wanted) {
+  ProbeMemory memory(installation);
+  std::vector<std::optional<PluginFile>> known;
+  std::vector<std::filesystem::path> unknown;
+  for (const std::filesystem::path& path : files) {
+    std::optional<PluginFile>& file = known.emplace_back(memory.recall(path));
+    if (file && file->hung_seconds > 0) {
+      file->failure += ", and is not tried again until it changes";
+      if (path.stem() == wanted || file->hung_seconds < probe_time_limit().count()) file.reset();
+    }
+    if (!file) unknown.push_back(path);
+  }
+  const std::vector<PluginFile> probed = probe_plugins(unknown, installation);
+  memory.remember(probed);
+
+  std::vector<PluginFile> results;
+  results.reserve(files.size());
+  auto next = probed.begin();
+  for (const std::optional<PluginFile>& file : known) results.push_back(file ? *file : *next++);
   return results;
 }
 

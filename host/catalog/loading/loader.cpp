@@ -6,6 +6,9 @@
 
 #include <boost/dll/shared_library.hpp>
 #include <cstring>
+#include <functional>
+#include <map>
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "host/base/error.hpp"
@@ -13,21 +16,13 @@
 #include "host/catalog/discovery/child_answer.hpp"
 #include "host/catalog/model/json.hpp"
 #include "host/formats/text/byte_reader.hpp"
+#include "host/formats/text/file_hash.hpp"
 
 namespace tessera::host {
 namespace {
 
 constexpr uint64_t largest_plugin_bytes = uint64_t{4} << 30;
 constexpr uint64_t most_models_in_a_file = 4096;
-
-bool write_fully(const FileHandle& file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    if (written <= 0) return false;
-    bytes.remove_prefix(written);
-  }
-  return true;
-}
 
 // Copying over a mapped library crashes its user, so we map a copy in memory that nobody else
 // writes to. Its descriptor stays open for good: the loader knows libraries by name, and would take
@@ -36,7 +31,7 @@ std::filesystem::path private_copy(const std::filesystem::path& file) {
   const std::string bytes = read_bytes(file, largest_plugin_bytes);
   if (!bytes.starts_with("\177ELF")) throw failure("it is not a shared library");
   FileHandle copy(memfd_create(file.filename().string().substr(0, 200).c_str(), MFD_CLOEXEC));
-  if (!copy || !write_fully(copy, bytes)) {
+  if (!copy || !write_all(copy, std::as_bytes(std::span(bytes)))) {
     throw failure(fmt::format("it cannot be copied: {}", std::strerror(errno)));
   }
   // A debugger reads the library by this name, and /proc/self would mean the debugger.
@@ -88,26 +83,46 @@ std::vector<LoadedModel> models_in(const std::filesystem::path& copy,
   check_entry(plugin);
   std::vector<LoadedModel> models;
   for (uint64_t index = 0; index < plugin->model_count; ++index) {
-    models.emplace_back(plugin->models[index], file);
+    models.emplace_back(plugin->models[index], file, copy);
+  }
+  return models;
+}
+
+// `vet` sees a new copy before it is loaded.
+std::vector<LoadedModel> load_once(const std::filesystem::path& file,
+                                   const std::function<void(const std::filesystem::path&)>& vet) {
+  static std::mutex mutex;
+  static std::map<std::filesystem::path, std::pair<FileStamp, std::vector<LoadedModel>>> loaded;
+  const std::lock_guard lock(mutex);
+  auto& [stamp, models] = loaded[absolute(file)];
+  if (const FileStamp now = stamp_of(file); models.empty() || now != stamp) {
+    const std::filesystem::path copy = private_copy(file);
+    if (vet) vet(copy);
+    models = models_in(copy, file);
+    stamp = now;
   }
   return models;
 }
 
 }  // namespace
 
-LoadedModel::LoadedModel(const tessera_model* model, std::filesystem::path file)
+LoadedModel::LoadedModel(const tessera_model* model, std::filesystem::path file,
+                         std::filesystem::path copy)
     : abi_(model),
       descriptor_(std::make_shared<ModelDescriptor>(read_model(model))),
-      file_(std::move(file)) {}
+      file_(std::move(file)),
+      copy_(std::move(copy)) {}
 
-LoadedModel load_model(const CatalogEntry& entry) {
+std::string LoadedModel::sha256() const { return copy_.empty() ? "" : file_sha256(copy_); }
+
+LoadedModel load_model(const CatalogEntry& entry, const Installation& installation) {
+  const auto probe_if_changed = [&](const std::filesystem::path& copy) {
+    if (stamp_of(entry.file) == entry.stamp) return;
+    const std::string reason = probe_plugins({copy}, installation).front().failure;
+    if (!reason.empty()) throw failure(reason);
+  };
   try {
-    const std::filesystem::path copy = private_copy(entry.file);
-    if (stamp_of(entry.file) != entry.stamp) {
-      const std::string reason = probe_plugins({copy}).front().failure;
-      if (!reason.empty()) throw failure(reason);
-    }
-    for (const LoadedModel& model : models_in(copy, entry.file)) {
+    for (const LoadedModel& model : load_once(entry.file, probe_if_changed)) {
       if (model.descriptor().name == entry.model.name) return model;
     }
     throw failure(fmt::format("it no longer holds the model {}", entry.model.name));
@@ -117,7 +132,7 @@ LoadedModel load_model(const CatalogEntry& entry) {
 }
 
 std::vector<LoadedModel> load_unprobed(const std::filesystem::path& file) {
-  return models_in(private_copy(file), file);
+  return load_once(file, {});
 }
 
 void answer_probe(const std::filesystem::path& file) {
@@ -130,7 +145,8 @@ void answer_probe(const std::filesystem::path& file) {
   } catch (const std::exception& error) {
     answer["failure"] = error.what();
   }
-  _exit(write_fully(channel, to_text(answer)) ? 0 : 1);
+  const std::string text = to_text(answer);
+  _exit(write_all(channel, std::as_bytes(std::span(text))) ? 0 : 1);
 }
 
 }  // namespace tessera::host

@@ -14,11 +14,14 @@ namespace tessera::host {
 class LoadedModel {
  public:
   /// Checks the model's descriptors. `file` is for messages and records.
-  explicit LoadedModel(const tessera_model* model, std::filesystem::path file = {});
+  explicit LoadedModel(const tessera_model* model, std::filesystem::path file = {},
+                       std::filesystem::path copy = {});
 
   [[nodiscard]] const tessera_model& abi() const { return *abi_; }
   [[nodiscard]] const ModelDescriptor& descriptor() const { return *descriptor_; }
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+  /// Of the plugin as it was loaded; empty if the model came from no file.
+  [[nodiscard]] std::string sha256() const;
 
   /// Such as extension<tessera_ext_bands>(); null if the model has none.
   template <typename Table>
@@ -30,13 +33,16 @@ class LoadedModel {
   const tessera_model* abi_;
   std::shared_ptr<const ModelDescriptor> descriptor_;
   std::filesystem::path file_;
+  std::filesystem::path copy_;
 };
 
+// Both load a file once, until it changes.
+
 /// Loads a private copy of the entry's file, which is probed again if it has changed since.
-[[nodiscard]] LoadedModel load_model(const CatalogEntry& entry);
+[[nodiscard]] LoadedModel load_model(const CatalogEntry& entry, const Installation& installation);
 
 /// Loads a private copy with no probe, so a bad file can crash or hang the caller. It is for child
-/// processes. Each call makes a new copy.
+/// processes.
 [[nodiscard]] std::vector<LoadedModel> load_unprobed(const std::filesystem::path& file);
 
 /// The child's side of probe_plugins: prints the file's models, or why it has none, and exits.

@@ -7,6 +7,7 @@
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
+#include "host/catalog/spec/toml_text.hpp"
 #include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
 
@@ -14,7 +15,6 @@ namespace tessera::host {
 namespace {
 
 constexpr uint64_t run_file_limit = uint64_t{64} << 20;
-constexpr size_t most_dots_in_a_key = 128;
 constexpr double farthest_stroke = 0x1p40;
 
 struct Entry {
@@ -29,29 +29,72 @@ class RunFileReader {
 
   RunSpec read(const toml::table& root) {
     check_format(root);
-    allow_keys(root,
-               {"format", "model", "preset", "steps", "seed", "replica", "every", "frames",
-                "average_from", "parameters", "inputs", "change", "sweep", "record"},
-               "; a model's parameters go under [parameters]");
+    RunSpec spec;
+    std::vector<std::string> keys{"format"};
+    RunSpec::for_each_member(spec, [&](const char* key, auto&&...) { keys.emplace_back(key); });
+    allow_keys(root, keys, "; a model's parameters go under [parameters]");
     if (!root.contains("model")) throw bad_file(name_, "it names no model; add model = \"NAME\"");
-    RunSpec spec{text(root, "model"), text(root, "preset")};
-    spec.steps = count(root, "steps");
-    spec.seed = count(root, "seed").value_or(spec.seed);
-    spec.replica = count(root, "replica").value_or(spec.replica);
-    spec.every = count(root, "every", 1);
-    spec.frames = count(root, "frames", 1);
-    spec.average_from = count(root, "average_from");
-    spec.parameters = settings(table(root, "parameters"));
-    for (const Entry& entry : entries(table(root, "inputs"))) spec.inputs.push_back(input(entry));
-    for (const toml::table* item : tables(root, "change")) spec.changes.push_back(change(*item));
-    std::stable_sort(spec.changes.begin(), spec.changes.end(),
-                     [](const Change& a, const Change& b) { return a.step < b.step; });
-    spec.sweep = sweep(table(root, "sweep"));
-    read_record(table(root, "record"), spec);
+    take_members(root, spec);
+    for (const std::string& name : one_or_more(table(root, "record"), "defaults")) {
+      if (const auto index = index_of(spec.parameters, name))
+        spec.parameters[*index].was_default = true;
+    }
     return spec;
   }
 
  private:
+  using Key = const std::string&;
+
+  template <typename Whole>
+  void take_members(const toml::table& from, Whole& whole) const {
+    Whole::for_each_member(whole, [&](Key key, auto& member, auto... least) {
+      this->take(from, key, member, least...);
+    });
+  }
+
+  void take(const toml::table& from, Key key, std::string& value) const { value = text(from, key); }
+
+  void take(const toml::table& from, Key key, uint64_t& value) const {
+    value = count(from, key).value_or(value);
+  }
+
+  void take(const toml::table& from, Key key, std::optional<uint64_t>& value,
+            uint64_t least = 0) const {
+    value = count(from, key, least);
+  }
+
+  void take(const toml::table& from, Key key, std::vector<std::string>& values) const {
+    values = one_or_more(from, key);
+  }
+
+  void take(const toml::table& from, Key key, std::vector<Setting>& values) const {
+    values = settings(table(from, key));
+  }
+
+  void take(const toml::table& from, Key key, std::vector<InputFile>& inputs) const {
+    for (const Entry& entry : entries(table(from, key))) inputs.push_back(input(entry));
+  }
+
+  void take(const toml::table& from, Key key, std::vector<Change>& changes) const {
+    for (const toml::table* item : tables(from, key)) changes.push_back(change(*item));
+    std::stable_sort(changes.begin(), changes.end(),
+                     [](const Change& a, const Change& b) { return a.step < b.step; });
+  }
+
+  void take(const toml::table& from, Key key, SweepSpec& value) const {
+    value = sweep(table(from, key));
+  }
+
+  // Unknown keys are allowed here, so that later versions can record more.
+  void take(const toml::table& from, Key key, RunRecord& record) const {
+    take_members(table(from, key), record);
+  }
+
+  void take(const toml::table& from, Key key, std::map<std::string, std::string>& by_file) const {
+    for (const Entry& entry : entries(table(from, key)))
+      by_file[typed_path(entry.key, folder_)] = text(entry);
+  }
+
   [[nodiscard]] std::string place(const toml::node& node) const {
     return fmt::format("{}, line {}", name_, node.source().begin.line);
   }
@@ -63,7 +106,7 @@ class RunFileReader {
   // In the order written, which toml++ does not keep.
   static std::vector<Entry> entries(const toml::table& table) {
     std::vector<Entry> all;
-    for (const auto& [key, node] : table) all.push_back({std::string(key.str()), &node});
+    for (const auto& [key, node] : table) all.push_back({reveal_bytes(key.str()), &node});
     std::sort(all.begin(), all.end(), [](const Entry& a, const Entry& b) {
       return a.node->source().begin < b.node->source().begin;
     });
@@ -97,7 +140,7 @@ class RunFileReader {
 
   // The value as it would be typed after --set.
   [[nodiscard]] std::string typed(const Entry& entry) const {
-    if (const auto* value = entry.node->as_string()) return value->get();
+    if (const auto* value = entry.node->as_string()) return reveal_bytes(value->get());
     if (const auto* value = entry.node->as_integer()) return std::to_string(value->get());
     if (const auto* value = entry.node->as_floating_point()) return format_number(value->get());
     if (const auto* value = entry.node->as_boolean()) return value->get() ? "true" : "false";
@@ -249,49 +292,10 @@ class RunFileReader {
     return sweep;
   }
 
-  // Unknown keys are allowed here, so that later versions can record more.
-  void read_record(const toml::table& section, RunSpec& spec) const {
-    spec.record = {text(section, "plugin_version"), text(section, "backend"),
-                   count(section, "steps_done"), text(section, "state_hash")};
-    for (const Entry& entry : entries(table(section, "sha256"))) {
-      spec.record.sha256[typed_path(entry.key, folder_)] = text(entry);
-    }
-    if (!section.contains("defaults")) return;
-    for (const std::string& name : list({"defaults", section.get("defaults")})) {
-      if (const auto index = index_of(spec.parameters, name)) {
-        spec.parameters[*index].was_default = true;
-      }
-    }
-  }
-
   std::string name_;
   std::filesystem::path folder_;
   toml::table no_table_;
 };
-
-// toml++ limits the nesting of values, but overflows the stack on a key like a.a.a.a...
-void refuse_deep_keys(std::string_view text, const std::filesystem::path& file) {
-  uint64_t line = 1;
-  size_t dots = 0;
-  char closer = 0;  // of the string or comment that is being skipped
-  bool escaped = false;
-  for (const char letter : text) {
-    if (letter == '\n') {
-      ++line;
-      dots = 0;
-      closer = 0;
-    } else if (closer != 0) {
-      if (letter == closer && !escaped) closer = 0;
-    } else if (letter == '"' || letter == '\'' || letter == '#') {
-      closer = letter == '#' ? '\n' : letter;
-    } else if (letter == ',') {
-      dots = 0;
-    } else if (letter == '.' && ++dots > most_dots_in_a_key) {
-      throw bad_line(file, line, "keys are nested too deeply");
-    }
-    escaped = closer == '"' && letter == '\\' && !escaped;
-  }
-}
 
 std::string syntax_hint(std::string_view text, uint64_t line) {
   for (; line > 1; --line) text.remove_prefix(text.find('\n') + 1);
@@ -307,7 +311,7 @@ std::string syntax_hint(std::string_view text, uint64_t line) {
 }  // namespace
 
 RunSpec parse_run_file(std::string_view text, const std::filesystem::path& file) {
-  refuse_deep_keys(text, file);
+  refuse_outsized_toml(text, file);
   try {
     return RunFileReader(file).read(toml::parse(text));
   } catch (const toml::parse_error& error) {
@@ -319,7 +323,9 @@ RunSpec parse_run_file(std::string_view text, const std::filesystem::path& file)
 }
 
 RunSpec read_run_file(const std::filesystem::path& file) {
-  return parse_run_file(read_text(file, run_file_limit), file);
+  RunSpec spec = parse_run_file(read_text(file, run_file_limit), file);
+  find_moved_inputs(spec, file.parent_path());
+  return spec;
 }
 
 }  // namespace tessera::host

@@ -4,6 +4,7 @@
 
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
+#include "host/formats/rasters/raster.hpp"
 #include "host/formats/text/file_hash.hpp"
 
 namespace tessera::host {
@@ -40,23 +41,12 @@ RunSpec resolved_spec(RunSpec spec, const ModelDescriptor& model, const Values& 
   for (size_t index = 0; index < values.size(); ++index) {
     if (model.parameters[index].is_file()) remember(values[index].text);
   }
-  for (const InputFile& input : spec.inputs) remember(input.file);
+  for (const InputFile& input : spec.inputs) {
+    remember(input.file);
+    if (!spec.record.sha256.contains(input.file)) continue;
+    if (const auto prj = prj_read_with(input.file)) remember(*prj);
+  }
   return spec;
-}
-
-std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& now) {
-  std::vector<std::string> sentences;
-  if (!earlier.plugin_version.empty() && earlier.plugin_version != now.plugin_version) {
-    sentences.push_back(fmt::format("the run was recorded with version {} of the model, not {}",
-                                    earlier.plugin_version, now.plugin_version));
-  }
-  for (const auto& [file, hash] : now.sha256) {
-    const auto recorded = earlier.sha256.find(file);
-    if (recorded != earlier.sha256.end() && recorded->second != hash) {
-      sentences.push_back(fmt::format("{} has changed since the run was recorded", file));
-    }
-  }
-  return sentences;
 }
 
 std::string format_hash(uint64_t hash) { return fmt::format("{:016x}", hash); }

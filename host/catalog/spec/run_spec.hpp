@@ -73,10 +73,25 @@ struct SweepSpec {
 /// What a finished run says about itself. It changes no result.
 struct RunRecord {
   std::string plugin_version;
+  std::string plugin_sha256;  ///< empty in the records of 1.0
   std::string backend;
   std::optional<uint64_t> steps_done;
   std::string state_hash;
+  std::string failure;             ///< why the run ended early, if it diverged
+  std::vector<std::string> files;  ///< that Tessera wrote into the folder; empty in those of 1.0
   std::map<std::string, std::string> sha256;  ///< of each file read, by absolute path
+
+  /// As RunSpec's.
+  static void for_each_member(auto& record, auto visit) {
+    visit("plugin_version", record.plugin_version);
+    visit("plugin_sha256", record.plugin_sha256);
+    visit("backend", record.backend);
+    visit("steps_done", record.steps_done);
+    visit("state_hash", record.state_hash);
+    visit("failure", record.failure);
+    visit("files", record.files);
+    visit("sha256", record.sha256);
+  }
 };
 
 /// Everything that decides a run's results. Where and how fast it runs is not part of it.
@@ -95,6 +110,24 @@ struct RunSpec {
   SweepSpec sweep;
   RunRecord record;
 
+  /// The one list from which it is read, written and sent: each member with its key in a run file,
+  /// in the file's order, and for a count its least value.
+  static void for_each_member(auto& spec, auto visit) {
+    visit("model", spec.model);
+    visit("preset", spec.preset);
+    visit("steps", spec.steps);
+    visit("seed", spec.seed);
+    visit("replica", spec.replica);
+    visit("every", spec.every, 1);
+    visit("frames", spec.frames, 1);
+    visit("average_from", spec.average_from);
+    visit("parameters", spec.parameters);
+    visit("inputs", spec.inputs);
+    visit("change", spec.changes);
+    visit("sweep", spec.sweep);
+    visit("record", spec.record);
+  }
+
   /// Replaces any earlier input for the field.
   void set_input(const std::string& field, const std::filesystem::path& file);
 };
@@ -104,9 +137,15 @@ struct RunSpec {
 [[nodiscard]] RunSpec resolved_spec(RunSpec spec, const ModelDescriptor& model,
                                     const Values& values);
 
-/// A sentence for each way in which `now` differs from the record of an `earlier` run: an input
-/// file's contents, or the plugin's version.
+/// A sentence for each way in which `now` differs from the record of an `earlier` run: the files
+/// read, or the plugin's version.
 [[nodiscard]] std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& now);
+
+/// Such a file is recorded along with the ESRI ASCII grid that it lies beside.
+[[nodiscard]] bool is_prj(const std::filesystem::path& file);
+
+/// Points the spec at the recorded files that have moved along with its result folder, or into it.
+void find_moved_inputs(RunSpec& spec, const std::filesystem::path& folder);
 
 /// Sixteen hex digits.
 [[nodiscard]] std::string format_hash(uint64_t hash);

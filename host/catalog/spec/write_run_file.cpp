@@ -7,6 +7,7 @@
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
+#include "host/catalog/spec/toml_text.hpp"
 #include "host/formats/text/words.hpp"
 
 // Written directly, since toml++ would sort the keys and print 0.1 with seventeen digits.
@@ -16,7 +17,7 @@ namespace {
 
 std::string toml_string(std::string_view text) {
   std::string result = "\"";
-  for (const char letter : text) {
+  for (const char letter : disguise_bytes(text)) {
     if (letter == '"' || letter == '\\') result += '\\';
     const bool control = (letter >= 0 && letter < ' ') || letter == '\x7f';
     result += control ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
@@ -124,57 +125,85 @@ std::string sweep_section(const SweepSpec& sweep) {
   return section("[sweep]", lines);
 }
 
-std::string record_sections(const RunSpec& spec) {
-  const RunRecord& record = spec.record;
-  std::vector<std::string> lines{"tessera_version = " + toml_string(TESSERA_VERSION)};
-  const auto add = [&](const std::string& key, const std::string& text) {
-    if (!text.empty()) lines.push_back(key + " = " + toml_string(text));
-  };
-  add("plugin_version", record.plugin_version);
-  add("backend", record.backend);
-  if (record.steps_done) lines.push_back("steps_done = " + toml_count(*record.steps_done));
-  add("state_hash", record.state_hash);
-
-  std::vector<std::string> defaults;
-  for (const Setting& setting : spec.parameters) {
-    std::erase(defaults, setting.name);
-    if (setting.was_default) defaults.push_back(setting.name);
+// Plain members come before tables, as TOML demands.
+class RunFileWriter {
+ public:
+  RunFileWriter(const RunSpec& spec, const ModelDescriptor& model) : spec_(spec), model_(model) {
+    put("format", uint64_t{run_file_format});
+    put_members(spec);
   }
-  if (!defaults.empty()) lines.push_back("defaults = " + toml_list(defaults));
 
-  std::vector<std::string> hashes;
-  for (const auto& [file, hash] : record.sha256) {
-    hashes.push_back(toml_string(file) + " = " + toml_string(hash));
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  using Key = const std::string&;
+
+  template <typename Whole>
+  void put_members(const Whole& whole) {
+    Whole::for_each_member(whole,
+                           [&](Key key, const auto& member, auto...) { this->put(key, member); });
   }
-  return section("[record]", lines) + section("[record.sha256]", hashes);
-}
 
-std::string top_section(const RunSpec& spec) {
-  std::string text =
-      fmt::format("format = {}\nmodel = {}\n", run_file_format, toml_string(spec.model));
-  if (!spec.preset.empty()) text += "preset = " + toml_string(spec.preset) + "\n";
-  const auto add = [&](const char* key, std::optional<uint64_t> count) {
-    if (count) text += fmt::format("{} = {}\n", key, toml_count(*count));
-  };
-  add("steps", spec.steps);
-  add("seed", spec.seed);
-  add("replica", spec.replica);
-  add("every", spec.every);
-  add("frames", spec.frames);
-  add("average_from", spec.average_from);
-  return text;
-}
+  void assign(Key key, const std::string& value) { text_ += key + " = " + value + "\n"; }
+
+  void put(Key key, const std::string& value) {
+    if (!value.empty()) assign(key, toml_string(value));
+  }
+
+  void put(Key key, std::optional<uint64_t> count) {
+    if (count) assign(key, toml_count(*count));
+  }
+
+  void put(Key key, const std::vector<std::string>& values) {
+    if (!values.empty()) assign(key, toml_list(values));
+  }
+
+  void put(Key key, const std::vector<Setting>& settings) {
+    text_ += section("[" + key + "]", assignments(settings, model_));
+  }
+
+  void put(Key key, const std::vector<InputFile>& inputs) {
+    std::vector<std::string> lines;
+    lines.reserve(inputs.size());
+    for (const InputFile& input : inputs) lines.push_back(input_line(input));
+    text_ += section("[" + key + "]", lines);
+  }
+
+  void put(Key /*key*/, const std::vector<Change>& changes) {
+    for (const Change& change : changes) text_ += change_section(change, model_);
+  }
+
+  void put(Key /*key*/, const SweepSpec& sweep) { text_ += sweep_section(sweep); }
+
+  void put(Key key, const RunRecord& record) {
+    text_ += section("[" + key + "]", {"tessera_version = " + toml_string(TESSERA_VERSION)});
+    put_members(record);
+  }
+
+  // The record's last member, and its only table.
+  void put(Key key, const std::map<std::string, std::string>& by_file) {
+    std::vector<std::string> defaults;
+    for (const Setting& setting : spec_.parameters) {
+      std::erase(defaults, setting.name);
+      if (setting.was_default) defaults.push_back(setting.name);
+    }
+    put("defaults", defaults);
+    std::vector<std::string> lines;
+    lines.reserve(by_file.size());
+    for (const auto& [file, value] : by_file)
+      lines.push_back(toml_string(file) + " = " + toml_string(value));
+    text_ += section("[record." + key + "]", lines);
+  }
+
+  const RunSpec& spec_;
+  const ModelDescriptor& model_;
+  std::string text_;
+};
 
 }  // namespace
 
 std::string format_run_file(const RunSpec& spec, const ModelDescriptor& model) {
-  std::string text =
-      top_section(spec) + section("[parameters]", assignments(spec.parameters, model));
-  std::vector<std::string> inputs;
-  for (const InputFile& input : spec.inputs) inputs.push_back(input_line(input));
-  text += section("[inputs]", inputs);
-  for (const Change& change : spec.changes) text += change_section(change, model);
-  return text + sweep_section(spec.sweep) + record_sections(spec);
+  return RunFileWriter(spec, model).text();
 }
 
 void write_run_file(const std::filesystem::path& file, const RunSpec& spec,

@@ -40,7 +40,7 @@ Values read_values(MessageReader& message) {
 }
 
 void add_assignment(Message& message, const LoadedModel& model, const Setup& setup) {
-  message.add(std::filesystem::absolute(model.file()).string(), file_sha256(model.file()),
+  message.add(std::filesystem::absolute(model.file()).string(), model.sha256(),
               model.descriptor().name);
   add_values(message, setup.values);
   message.add(uint64_t{setup.inputs.size()});

@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "host/base/log.hpp"
-#include "host/base/process.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
@@ -36,8 +35,8 @@ bool is_one_of_several() {
       "independent copies");
 }
 
-JoinRanks load_mpi_module() {
-  const std::filesystem::path file = executable_folder().parent_path() / "lib/tessera/mpi.module";
+JoinRanks load_mpi_module(const Installation& installation) {
+  const std::filesystem::path file = installation.prefix() / "lib/tessera/mpi.module";
   if (!std::filesystem::exists(file)) {
     throw bad_input(
         fmt::format("started as one of several ranks, but built without MPI ({} is missing): "
@@ -57,9 +56,9 @@ std::span<std::byte> bytes_of(uint64_t& number) {
 
 }  // namespace
 
-std::unique_ptr<Cluster> Cluster::join() {
+std::unique_ptr<Cluster> Cluster::join(const Installation& installation) {
   if (!is_one_of_several()) return nullptr;
-  std::unique_ptr<Communicator> communicator(load_mpi_module()());
+  std::unique_ptr<Communicator> communicator(load_mpi_module(installation)());
   setenv(mpi_switch, "0", 1);  // children inherit the launcher's variables, but are no ranks
   if (communicator->place().size == 1) {
     throw bad_input("the launcher belongs to another MPI than the one this program was built with");

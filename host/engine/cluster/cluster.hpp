@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "host/base/installation.hpp"
 #include "host/engine/cluster/communicator.hpp"
 #include "host/engine/cluster/message.hpp"
 
@@ -16,7 +17,7 @@ enum class Job : uint32_t { leave, bands, sweep };
 class Cluster {
  public:
   /// Null unless mpirun or srun has started this process as one of several.
-  [[nodiscard]] static std::unique_ptr<Cluster> join();
+  [[nodiscard]] static std::unique_ptr<Cluster> join(const Installation& installation);
 
   /// What join() gave, for as long as it lives.
   [[nodiscard]] static Cluster* current();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace tessera::host {
@@ -28,6 +29,11 @@ void check_region(const auto& region, size_t fields, uint64_t width, uint64_t he
 }
 
 }  // namespace
+
+bool same_numbers(std::span<const double> first, std::span<const double> second) {
+  return std::equal(first.begin(), first.end(), second.begin(), second.end(),
+                    [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
+}
 
 View first_strip(const InstanceInfo& info, size_t field) {
   const uint64_t cells = strip_bytes / element_bytes(info.fields.at(field).element);

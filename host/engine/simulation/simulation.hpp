@@ -16,6 +16,9 @@ struct StepOutcome {
   bool cancelled = false;
 };
 
+/// NaN equals NaN here.
+[[nodiscard]] bool same_numbers(std::span<const double> first, std::span<const double> second);
+
 struct Observation {
   std::vector<double> scalars;              ///< as InstanceInfo::scalar_observables
   std::vector<std::vector<double>> arrays;  ///< as InstanceInfo::array_observables

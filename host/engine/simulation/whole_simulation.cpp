@@ -89,6 +89,11 @@ StepOutcome WholeSimulation::advance(uint64_t steps, double* series) {
   const tessera_status status =
       series != nullptr ? series_->step(instance_->raw(), steps, series, &outcome, &error)
                         : instance_->model().abi().step(instance_->raw(), steps, &outcome, &error);
+  return accept(steps, status, outcome, error);
+}
+
+StepOutcome WholeSimulation::accept(uint64_t steps, tessera_status status,
+                                    const tessera_outcome& outcome, const tessera_error& error) {
   const bool cancelled = status == TESSERA_CANCELLED;
   if (!cancelled) check_status(status, error, model().name);
   if (outcome.steps_done > steps ||

@@ -24,8 +24,9 @@ class WholeSimulation final : public Simulation {
   void save(const ByteSink& sink) override;
   void load(const ByteSource& source, uint64_t steps_done) override;
 
-  /// Counts steps that the raw instance took elsewhere, as in a batch.
-  void count_steps(uint64_t steps) { steps_done_ += steps; }
+  /// Takes the outcome of a call on the raw instance, such as a batch, that asked for `steps`.
+  StepOutcome accept(uint64_t steps, tessera_status status, const tessera_outcome& outcome,
+                     const tessera_error& error);
 
  private:
   StepOutcome advance(uint64_t steps, double* series);

@@ -5,6 +5,7 @@
 
 #include <fstream>
 
+#include "host/base/atomic_file.hpp"
 #include "host/base/error.hpp"
 
 namespace tessera::host::hdf5 {
@@ -191,7 +192,7 @@ void Dataset::append(uint64_t length, tessera_element element, const void* data)
 File File::create(const std::filesystem::path& path, const std::filesystem::path& shown_as,
                   Metadata metadata) {
   prepare_library();
-  const Context context{shown_as, true};
+  const Context context{shown_path(shown_as), true};
   const Handle access = access_without_locks();
   if (metadata == Metadata::checksummed) {
     checked(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V110, H5F_LIBVER_V110), context);

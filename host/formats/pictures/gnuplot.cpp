@@ -93,7 +93,9 @@ void Script::draw(const std::filesystem::path& path) const {
     throw failure(fmt::format("cannot draw {}: gnuplot is not installed", path.string()));
   }
   const ProcessResult result =
-      run_process({{"gnuplot", "--default-settings", "/dev/stdin"}, {}, {"LC_ALL=C", "GNUTERM"}},
+      run_process({.arguments = {"gnuplot", "--default-settings", "/dev/stdin"},
+                   .environment = {"LC_ALL=C", "GNUTERM"},
+                   .outlasts_signals = true},
                   Seconds(300), text_ + "unset multiplot\n");
   if (!result.succeeded() || !result.output.starts_with("\x89PNG")) {
     const std::string_view errors = trim(result.errors);

@@ -12,12 +12,6 @@ namespace {
 
 constexpr double largest_plotted = 1e300;  // so that differences stay finite
 
-double round_step(double rough) {
-  const double power = std::pow(10.0, std::floor(std::log10(rough)));
-  const double leading = rough / power;
-  return power * (leading < 1.5 ? 1 : leading < 3.3 ? 2 : leading < 7 ? 5 : 10);
-}
-
 int decimal_exponent(double value) {
   return static_cast<int>(std::floor(std::log10(value) + 1e-9));
 }
@@ -62,6 +56,24 @@ std::size_t Scale::longest_label() const {
   return longest;
 }
 
+double round_spacing(double least) {
+  const double decade = std::pow(10.0, std::floor(std::log10(least)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * decade >= least) return factor * decade;
+  }
+  return 10 * decade;
+}
+
+std::vector<double> tick_places(double low, double high, double spacing) {
+  std::vector<double> places;
+  const auto last = static_cast<std::int64_t>(std::floor(high / spacing + 1e-9));
+  for (auto index = static_cast<std::int64_t>(std::ceil(low / spacing - 1e-9)); index <= last;
+       ++index) {
+    places.push_back(static_cast<double>(index) * spacing);
+  }
+  return places;
+}
+
 Scale numeric_scale(Extent extent, int tick_count, double margin) {
   if (extent.low > extent.high) extent = {0, 1};
   const double size = std::max(std::abs(extent.low), std::abs(extent.high));
@@ -71,14 +83,13 @@ Scale numeric_scale(Extent extent, int tick_count, double margin) {
   }
   const double width = extent.high - extent.low;
   Scale scale{extent.low - margin * width, extent.high + margin * width, {}};
-  const double step = std::max(round_step(width / tick_count), extent.whole_numbers ? 1.0 : 0.0);
-  const auto first = static_cast<std::int64_t>(std::ceil(scale.low / step - 1e-9));
-  const auto last = static_cast<std::int64_t>(std::floor(scale.high / step + 1e-9));
-  const double largest = step * static_cast<double>(std::max({-first, last, std::int64_t{1}}));
-  for (std::int64_t i = first; i <= last; ++i) {
-    const double value = static_cast<double>(i) * step;
-    scale.ticks.push_back({value, tick_label(value, step, largest)});
-  }
+  const double step =
+      std::max(round_spacing(width / tick_count / 1.5), extent.whole_numbers ? 1.0 : 0.0);
+  const std::vector<double> places = tick_places(scale.low, scale.high, step);
+  double largest = step;
+  for (const double place : places) largest = std::max(largest, std::abs(place));
+  for (const double place : places)
+    scale.ticks.push_back({place, tick_label(place, step, largest)});
   return scale;
 }
 

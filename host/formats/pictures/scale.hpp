@@ -32,6 +32,11 @@ struct Scale {
   [[nodiscard]] std::size_t longest_label() const;
 };
 
+/// The least of 1, 2 or 5 times a power of ten that is at least `least`.
+[[nodiscard]] double round_spacing(double least);
+/// The multiples of `spacing` from `low` to `high`.
+[[nodiscard]] std::vector<double> tick_places(double low, double high, double spacing);
+
 /// Round ticks, about `tick_count` of them. `margin` is the share of the extent added at each end.
 [[nodiscard]] Scale numeric_scale(Extent extent, int tick_count, double margin);
 

@@ -1,50 +1,80 @@
 #include "host/formats/pictures/thinned_series.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace tessera::host {
 
-void ThinnedSeries::Stretch::include(const Point& point) {
-  if (point.y < lowest.y) lowest = point;
-  if (point.y >= highest.y) highest = point;
+SeriesStore::SeriesStore(size_t columns, size_t capacity, size_t carried)
+    : columns_(columns), watched_(columns - carried), capacity_(std::max(capacity, 32 * columns)) {}
+
+void SeriesStore::add(uint64_t step, std::span<const double> row) {
+  if (!steps_.empty() && step < steps_.back()) return;
+  if (steps_.empty() || step > steps_.back()) steps_.push_back(step);
+  values_.resize(steps_.size() * columns_);
+  std::copy_n(row.begin(), columns_, values_.end() - columns_);
+  if (steps_.size() >= capacity_) thin();
+}
+
+void SeriesStore::forget_after(uint64_t step) {
+  steps_.resize(rows_until(step));
+  values_.resize(steps_.size() * columns_);
+}
+
+size_t SeriesStore::rows_until(uint64_t step) const {
+  return std::upper_bound(steps_.begin(), steps_.end(), step) - steps_.begin();
+}
+
+std::vector<size_t> SeriesStore::extreme_rows(size_t end) const {
+  std::vector<size_t> rows{0};
+  for (size_t first = 0; first < end;) {
+    const size_t after = std::min(end, rows_until(steps_[first] | (stretch_ - 1)));
+    for (size_t column = 0; column < watched_; ++column) {
+      size_t lowest = first;
+      size_t highest = first;
+      for (size_t row = first; row < after; ++row) {
+        if (value(row, column) < value(lowest, column)) lowest = row;
+        if (value(row, column) > value(highest, column)) highest = row;
+      }
+      rows.insert(rows.end(), {lowest, highest});
+    }
+    first = after;
+  }
+  std::sort(rows.begin(), rows.end());
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  return rows;
+}
+
+void SeriesStore::thin() {
+  const size_t old_rows = size() / 2;
+  const uint64_t most_stretches = capacity_ / 8 / std::max<size_t>(1, watched_) - 1;
+  while ((steps_[old_rows] - steps_[0]) / stretch_ >= most_stretches) stretch_ *= 2;
+
+  std::vector<size_t> kept = extreme_rows(old_rows);
+  for (size_t row = old_rows; row < size(); ++row) kept.push_back(row);
+  for (size_t row = 0; row < kept.size(); ++row) {
+    steps_[row] = steps_[kept[row]];
+    for (size_t column = 0; column < columns_; ++column) {
+      values_[row * columns_ + column] = value(kept[row], column);
+    }
+  }
+  steps_.resize(kept.size());
+  values_.resize(kept.size() * columns_);
 }
 
 void ThinnedSeries::add(double x, double y, double error) {
   if (!std::isfinite(x) || !std::isfinite(y)) return;
-  last_ = {count_, x, y, std::isfinite(error) ? std::abs(error) : 0};
-  if (count_ == 0) first_ = last_;
-  if (count_ == most_stretches * stretch_length_) {
-    for (std::size_t i = 0; i < most_stretches / 2; ++i) {
-      stretches_[i] = stretches_[2 * i];
-      stretches_[i].include(stretches_[2 * i + 1].lowest);
-      stretches_[i].include(stretches_[2 * i + 1].highest);
-    }
-    stretches_.resize(most_stretches / 2);
-    stretch_length_ *= 2;
-  }
-  if (count_++ % stretch_length_ == 0) stretches_.push_back({last_, last_});
-  stretches_.back().include(last_);
+  points_.add(count_++, std::array{y, x, std::isfinite(error) ? std::abs(error) : 0});
 }
 
 Curve ThinnedSeries::curve(std::string label) const {
   Curve curve{std::move(label), {}, {}, {}};
-  if (count_ == 0) return curve;
-  std::uint64_t next_index = 0;
-  const auto append = [&](const Point& point) {
-    if (point.index < next_index) return;
-    next_index = point.index + 1;
-    curve.x.push_back(point.x);
-    curve.y.push_back(point.y);
-    curve.error.push_back(point.error);
-  };
-  append(first_);
-  for (const Stretch& stretch : stretches_) {
-    const bool rising = stretch.lowest.index < stretch.highest.index;
-    append(rising ? stretch.lowest : stretch.highest);
-    append(rising ? stretch.highest : stretch.lowest);
+  for (size_t row = 0; row < points_.size(); ++row) {
+    curve.y.push_back(points_.value(row, 0));
+    curve.x.push_back(points_.value(row, 1));
+    curve.error.push_back(points_.value(row, 2));
   }
-  append(last_);
   if (std::all_of(curve.error.begin(), curve.error.end(), [](double e) { return e == 0; })) {
     curve.error.clear();
   }

@@ -72,7 +72,7 @@ struct VideoWriter::Encoder {
         "ffmpeg -v error -xerror -y -f rawvideo -pixel_format rgb24 -video_size {}x{} "
         "-framerate {} -i pipe:0 -vf {},{} {}",
         width, height, rate, scaling_filter(width, height), format.filter, format.options);
-    Command command;
+    Command command{.outlasts_signals = true};
     for (std::string_view rest = trim(options); !rest.empty();) {
       command.arguments.emplace_back(take_word(rest));
     }

@@ -117,13 +117,9 @@ std::string wkt_from_arcinfo(std::string_view text) {
   return degrees ? degrees->wkt() : "";
 }
 
-void read_prj(std::filesystem::path path, Raster& raster) {
-  if (lower_case(path.extension().string()) == ".gz") path.replace_extension();
-  std::error_code ignored;
-  if (!exists(path.replace_extension(".prj"), ignored) &&
-      !exists(path.replace_extension(".PRJ"), ignored)) {
-    return;
-  }
+void read_prj(const std::filesystem::path& grid, Raster& raster) {
+  const std::filesystem::path path = prj_read_with(grid).value_or("");
+  if (path.empty()) return;
   const std::string text(trim(read_text(path)));
   if (text.empty()) return;
   const bool is_wkt = CoordinateSystem::from_wkt(text).has_value();
@@ -184,6 +180,21 @@ void mark_no_data(const AsciiHeader& header, Raster& raster) {
 }
 
 }  // namespace
+
+std::optional<std::filesystem::path> prj_read_with(const std::filesystem::path& path) {
+  const std::string head = read_head(path, signature_bytes);
+  if (head.starts_with("\x93NUMPY") || head.starts_with("\x89HDF") ||
+      image_format(head) != ImageFormat::none) {
+    return std::nullopt;
+  }
+  std::filesystem::path prj = path;
+  if (lower_case(prj.extension().string()) == ".gz") prj.replace_extension();
+  std::error_code ignored;
+  for (const char* extension : {".prj", ".PRJ"}) {
+    if (exists(prj.replace_extension(extension), ignored)) return prj;
+  }
+  return std::nullopt;
+}
 
 Raster read_esri_ascii(const std::filesystem::path& path) {
   LineReader reader(path);

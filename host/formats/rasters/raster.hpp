@@ -37,6 +37,9 @@ struct Raster {
 /// content.
 [[nodiscard]] Raster read_raster(const std::filesystem::path& path);
 
+/// The .prj file that read_raster reads too, if there is one.
+[[nodiscard]] std::optional<std::filesystem::path> prj_read_with(const std::filesystem::path& path);
+
 /// Bad input, with both descriptions, unless the rasters have the same size and, where both say
 /// where they lie, the same position and coordinate system.
 void require_same_grid(const Raster& first, const std::string& first_name, const Raster& second,

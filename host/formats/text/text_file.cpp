@@ -22,18 +22,6 @@ constexpr std::u16string_view windows_1252_extras =
     u"\u0090‘’“”•–—˜™š›œ\u009DžŸ";
 static_assert(windows_1252_extras.size() == 32);
 
-bool is_utf8(std::string_view text) {
-  for (std::size_t i = 0; i < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[i++]);
-    if (lead < 0x80) continue;
-    if (lead < 0xC2 || lead > 0xF4) return false;
-    for (int trailing = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3; trailing > 0; --trailing) {
-      if (i == text.size() || (text[i++] & 0xC0) != 0x80) return false;
-    }
-  }
-  return true;
-}
-
 void refuse_archives(const std::filesystem::path& path, std::string_view head) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> signatures{{
       {"PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},

@@ -61,6 +61,23 @@ std::string excerpt(std::string_view text) {
   return "'" + shown + (length < text.size() ? "...'" : "'");
 }
 
+bool is_utf8(std::string_view text) {
+  for (std::size_t i = 0; i < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[i++]);
+    if (lead < 0x80) continue;
+    if (lead < 0xC2 || lead > 0xF4) return false;
+    const int trailing = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3;
+    char32_t code = lead & (0x3F >> trailing);
+    for (int byte = 0; byte < trailing; ++byte) {
+      if (i == text.size() || (text[i] & 0xC0) != 0x80) return false;
+      code = code << 6 | (text[i++] & 0x3F);
+    }
+    const bool overlong = code < (trailing == 3 ? 0x10000 : trailing == 2 ? 0x800 : 0x80);
+    if (overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
+  }
+  return true;
+}
+
 void append_utf8(std::string& text, char32_t code_point) {
   if (code_point < 0x80) {
     text += static_cast<char>(code_point);

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 
 #include "host/catalog/spec/run_file.hpp"
+#include "host/results/checkpoint/blob.hpp"
 
 namespace tessera::host {
 namespace {
@@ -19,102 +18,128 @@ uint64_t run_id_of(RunSpec spec, const ModelDescriptor& model) {
   return id;
 }
 
+OutputFolder& begun(OutputFolder& folder, const RunSpec& spec, const Checkpoint* restored) {
+  using Start = OutputFolder::Start;
+  folder.begin(restored == nullptr                                      ? Start::anew
+               : restored->path() == folder.unfinished(checkpoint_name) ? Start::unfinished
+                                                                        : Start::in_place,
+               spec.record);
+  return folder;
+}
+
 }  // namespace
 
-Checkpointer::Checkpointer(const OutputFolder& folder, const Simulation& simulation, RunSpec spec,
-                           std::optional<uint64_t> interval, ResultWriter& results,
-                           const TimeAverage* average)
-    : folder_(folder.path()),
-      spec_(std::move(spec)),
+Checkpointer::Checkpointer(OutputFolder& folder, Simulation& simulation, const RunSpec& spec,
+                           std::optional<uint64_t> interval, const TimeAverage* average,
+                           const Checkpoint* restored)
+    : folder_(begun(folder, spec, restored)),
+      spec_(spec),
       interval_(interval),
-      results_(results),
       average_(average),
-      can_save_(simulation.model().offers(TESSERA_EXT_STATE)) {
+      file_(simulation.model().offers(TESSERA_EXT_STATE) ? folder.progress_file(checkpoint_name)
+                                                         : ""),
+      run_id_(restored != nullptr ? restored->header().run_id
+                                  : run_id_of(spec, simulation.model())),
+      results_(folder, simulation, spec, average),
+      frames_(folder.path(), run_id_),
+      rows_(folder.path() / "series.csv") {
   if (interval_) (void)simulation.instance().require<tessera_ext_state>("write checkpoints");
-  spec_.every = spec_.every.value_or(default_every);
-  spec_.sweep = {};
-  adopt_run_id(run_id_of(spec_, simulation.model()));
-  if (!can_save_) return;
-  const AtomicFile scratch(folder_ / "series");
-  rows_.reset(std::fopen(scratch.temporary_path().c_str(), "a+be"));
-  if (!rows_) throw rows_failure();
-}
-
-void Checkpointer::adopt_run_id(uint64_t run_id) {
-  run_id_ = run_id;
-  frames_ = std::make_unique<SavedFrames>(folder_, run_id);
-  results_.fields().set_run_id(run_id);
-}
-
-void Checkpointer::continue_from(const Checkpoint& checkpoint, const Simulation& simulation) {
-  adopt_run_id(checkpoint.header().run_id);
-  checkpoint.replay_series(
+  results_.fields().set_run_id(run_id_);
+  if (restored == nullptr) return;
+  restored->replay_series(
       simulation.info().scalar_observables().size(),
       [&](uint64_t step, std::span<const double> scalars) { take_row(step, scalars); });
-  if (spec_.frames) frames_->restore(results_.fields(), simulation, *spec_.frames);
+  if (spec_.frames) frames_.restore(results_.fields(), simulation, *spec_.frames);
+}
+
+// The loop looks for NaN in each row, so none gets into a checkpoint.
+uint64_t Checkpointer::next_row(uint64_t step) const {
+  return std::min(results_.next_row(step), next_checkpoint(step));
 }
 
 void Checkpointer::take_row(uint64_t step, std::span<const double> scalars) {
+  if (results_.next_row(step) != step) return;
   results_.take_row(step, scalars);
-  if (!can_save_) return;
+  if (file_.empty()) return;
   const auto first = static_cast<double>(step);
-  std::fwrite(&first, sizeof first, 1, rows_.get());
-  if (!scalars.empty()) std::fwrite(scalars.data(), sizeof first, scalars.size(), rows_.get());
-  if (std::ferror(rows_.get()) != 0) throw rows_failure();
+  for (const auto bytes :
+       {std::as_bytes(std::span<const double>(&first, 1)), std::as_bytes(scalars)}) {
+    rows_.append(bytes);
+    if (interval_) rows_checksum_ = add_to_checksum(rows_checksum_, bytes);
+  }
+}
+
+uint64_t Checkpointer::next_checkpoint(uint64_t step) const {
+  return interval_ ? next_multiple(step, *interval_) : never;
 }
 
 uint64_t Checkpointer::next_visit(uint64_t step) const {
-  return std::min(results_.next_visit(step), interval_ ? next_multiple(step, *interval_) : never);
+  return std::min(results_.next_visit(step), next_checkpoint(step));
 }
 
 void Checkpointer::visit(Simulation& simulation) {
   const uint64_t step = simulation.steps_done();
-  if (results_.next_visit(step) == step) {
-    results_.visit(simulation);
-    if (interval_) frames_->add(simulation);
-  }
-  if (!interval_ || step % *interval_ != 0 || step == spec_.steps) return;
-  frames_->seal();
-  write(simulation, simulation.hash());
+  if (results_.next_visit(step) == step) results_.visit(simulation);
+  if (interval_ && results_.fields().next_visit(step) == step) frames_.add(simulation);
+  if (next_checkpoint(step) == step && step != spec_.steps)
+    write(file_, simulation, simulation.hash(), false);
 }
 
 void Checkpointer::finish(Simulation& simulation, const RunOutcome& outcome) {
-  if (!can_save_) {
-    results_.finish(simulation, outcome);
-    std::error_code ignored;
-    remove(folder_ / checkpoint_name, ignored);  // an earlier run's
-  } else if (spec_.frames && !interval_) {
-    results_.finish(simulation, outcome);  // the checkpoint relies on the frames in fields.h5
-    write(simulation, outcome.hash);
-  } else {
-    frames_->seal();
-    write(simulation, outcome.hash);  // first, since SIGKILL may follow SIGTERM soon
-    results_.finish(simulation, outcome);
-  }
-  frames_->discard();
+  // The checkpoint comes first, since SIGKILL may follow SIGTERM soon, unless it relies on the
+  // frames in fields.h5.
+  const bool comes_first = interval_ || !spec_.frames;
+  if (!file_.empty() && comes_first) write(file_, simulation, outcome.hash, true);
+  results_.finish(simulation, outcome);
+  if (!file_.empty() && !comes_first)
+    write(folder_.stage(checkpoint_name), simulation, outcome.hash, true);
+
+  RunSpec spec = spec_ending_at(simulation, outcome.steps);
+  spec.record.state_hash = format_hash(outcome.hash);
+  folder_.publish(spec, simulation.model());
+  folder_.remove_checkpoints_files();
 }
 
-void Checkpointer::write(Simulation& simulation, uint64_t hash) {
-  write_checkpoint(folder_ / checkpoint_name,
-                   {simulation.steps_done(), hash, run_id_, interval_.value_or(0)}, spec_,
+void Checkpointer::fail(const Simulation& simulation, const Divergence& divergence) {
+  results_.fail(simulation, divergence);
+  if (folder_.is_replacing()) {  // so that `resume` still means the earlier run
+    unlink(file_.c_str());
+    folder_.remove_checkpoints_files(format_hash(run_id_));
+  }
+  RunSpec spec = spec_ending_at(simulation, divergence.step);
+  spec.record.failure = divergence.message;
+  const std::filesystem::path place = folder_.publish_failure(spec, simulation.model());
+  note(fmt::format("the series and frames up to the failure are in {}{}", place.string(),
+                   place == folder_.path() ? "" : "; the earlier results are kept"));
+}
+
+void Checkpointer::write(const std::filesystem::path& file, Simulation& simulation, uint64_t hash,
+                         bool is_last) {
+  frames_.seal();
+  // Copying a long series into each checkpoint would take ever longer.
+  std::optional<OutsideSeries> outside;
+  if (!is_last && rows_.has_file()) {
+    rows_.keep_as(folder_.path() / outside_series_name(run_id_));
+    outside = {rows_.size(), rows_checksum_};
+  }
+  const auto copy_rows = [&](const ByteSink& sink) {
+    std::vector<std::byte> piece;
+    for (uint64_t offset = 0; !outside && offset < rows_.size(); offset += piece.size()) {
+      piece.resize(std::min(uint64_t{1} << 20, rows_.size() - offset));
+      rows_.read(offset, piece);
+      sink(piece);
+    }
+  };
+  write_checkpoint(file, {simulation.steps_done(), hash, run_id_, interval_.value_or(0)}, spec_,
                    simulation, average_ != nullptr ? average_->moments() : std::vector<Moments>{},
-                   [&](const ByteSink& sink) { copy_rows(sink); });
+                   copy_rows, outside);
 }
 
-void Checkpointer::copy_rows(const ByteSink& sink) {
-  if (std::fseek(rows_.get(), 0, SEEK_SET) != 0) throw rows_failure();
-  std::vector<std::byte> buffer(size_t{1} << 16);
-  while (std::feof(rows_.get()) == 0) {
-    const size_t count = std::fread(buffer.data(), 1, buffer.size(), rows_.get());
-    if (std::ferror(rows_.get()) != 0) throw rows_failure();
-    sink(std::span(buffer).first(count));
-  }
-  std::clearerr(rows_.get());
-}
-
-Error Checkpointer::rows_failure() const {
-  return failure(
-      fmt::format("cannot write the series in {}: {}", folder_.string(), std::strerror(errno)));
+RunSpec Checkpointer::spec_ending_at(const Simulation& simulation, uint64_t step) const {
+  RunSpec spec = spec_;
+  spec.record.backend = to_string(simulation.backend());
+  spec.record.steps_done = step;
+  return spec;
 }
 
 }  // namespace tessera::host

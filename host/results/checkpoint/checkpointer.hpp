@@ -1,46 +1,46 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
-
+#include "host/base/spool.hpp"
 #include "host/results/checkpoint/checkpoint.hpp"
 #include "host/results/checkpoint/saved_frames.hpp"
 #include "host/results/result_writer.hpp"
 
 namespace tessera::host {
 
-/// Stands in for a run's ResultWriter as its observer, and adds checkpoint.h5: every so many steps,
-/// and when the run ends or is interrupted. A model that cannot save its state gets none.
+/// Keeps a run's folder: has a ResultWriter stage the results, and publishes them when the run
+/// ends. It adds checkpoint.h5 then and every so many steps, unless the model cannot save its
+/// state.
 class Checkpointer final : public Observer {
  public:
-  /// `spec` is resolved. `average` may be null, and comes earlier among the observers.
-  Checkpointer(const OutputFolder& folder, const Simulation& simulation, RunSpec spec,
-               std::optional<uint64_t> interval, ResultWriter& results, const TimeAverage* average);
+  /// `spec` is resolved, and outlives it. `average` may be null, and comes earlier among the
+  /// observers. `restored`, if not null, is this folder's checkpoint, where the simulation now is.
+  Checkpointer(OutputFolder& folder, Simulation& simulation, const RunSpec& spec,
+               std::optional<uint64_t> interval, const TimeAverage* average,
+               const Checkpoint* restored);
 
-  /// Gives the results what they held at the checkpoint, to which `simulation` has been restored.
-  void continue_from(const Checkpoint& checkpoint, const Simulation& simulation);
-
-  [[nodiscard]] uint64_t next_row(uint64_t step) const override { return results_.next_row(step); }
+  [[nodiscard]] uint64_t next_row(uint64_t step) const override;
   void take_row(uint64_t step, std::span<const double> scalars) override;
   [[nodiscard]] uint64_t next_visit(uint64_t step) const override;
   void visit(Simulation& simulation) override;
   void finish(Simulation& simulation, const RunOutcome& outcome) override;
+  void fail(const Simulation& simulation, const Divergence& divergence) override;
 
  private:
-  void adopt_run_id(uint64_t run_id);
-  void write(Simulation& simulation, uint64_t hash);
-  void copy_rows(const ByteSink& sink);
-  [[nodiscard]] Error rows_failure() const;
+  [[nodiscard]] uint64_t next_checkpoint(uint64_t step) const;
+  void write(const std::filesystem::path& file, Simulation& simulation, uint64_t hash,
+             bool is_last);
+  [[nodiscard]] RunSpec spec_ending_at(const Simulation& simulation, uint64_t step) const;
 
-  std::filesystem::path folder_;
-  RunSpec spec_;
+  OutputFolder& folder_;
+  const RunSpec& spec_;
   std::optional<uint64_t> interval_;
-  ResultWriter& results_;
   const TimeAverage* average_;
-  bool can_save_;
-  uint64_t run_id_ = 0;
-  std::unique_ptr<SavedFrames> frames_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> rows_{nullptr, std::fclose};  ///< has no name
+  std::filesystem::path file_;  ///< empty if the model cannot save its state
+  uint64_t run_id_;
+  ResultWriter results_;
+  SavedFrames frames_;
+  Spool rows_;
+  uint32_t rows_checksum_ = 0;
 };
 
 }  // namespace tessera::host

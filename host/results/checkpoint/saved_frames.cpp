@@ -5,11 +5,10 @@
 #include <algorithm>
 
 #include "host/formats/text/words.hpp"
+#include "host/results/manifest.hpp"
 
 namespace tessera::host {
 namespace {
-
-constexpr std::string_view frames_prefix = ".frames-";
 
 // In order of their first steps.
 std::vector<std::filesystem::path> hidden_frame_files(const std::filesystem::path& folder) {
@@ -73,12 +72,6 @@ void SavedFrames::restore(FieldsWriter& into, const Simulation& simulation,
   if (lacking == 0) return;
   warn(fmt::format("fields.h5 will lack {} from before the checkpoint: the folder has lost them",
                    counted(lacking, "frame")));
-}
-
-void SavedFrames::discard() {
-  open_.reset();
-  std::error_code ignored;
-  for (const std::filesystem::path& file : hidden_frame_files(folder_)) remove(file, ignored);
 }
 
 }  // namespace tessera::host

@@ -20,8 +20,6 @@ class SavedFrames {
   void seal();
   /// Copies the frames at multiples of `interval` up to the simulation's step, wherever they are.
   void restore(FieldsWriter& into, const Simulation& simulation, uint64_t interval) const;
-  /// Removes the hidden files, of this run and of earlier ones.
-  void discard();
 
  private:
   std::filesystem::path folder_;

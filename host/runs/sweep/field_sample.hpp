@@ -4,10 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "host/engine/cluster/message.hpp"
 #include "host/engine/simulation/simulation.hpp"
 
 namespace tessera::host {
+
+using Bytes = std::vector<std::byte>;
 
 /// What --mean-field asks for: "FIELD", or "FIELD=A,B" for the share of replicas in which a cell
 /// has one of these categories or values.

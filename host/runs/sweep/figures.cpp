@@ -134,14 +134,13 @@ void draw_or_warn(const std::function<void()>& draw) {
   }
 }
 
-void write_summary_figure(const Sweep& sweep, const Summary& summary,
-                          const std::filesystem::path& folder) {
+void write_summary_figure(const Sweep& sweep, const Summary& summary, const OutputFolder& folder) {
   const std::vector<const Quantity*> plotted = plotted_quantities(sweep, summary);
   if (plotted.empty()) return;
   const auto draw = [&](auto figure) {
     figure.title = sweep.spec().model;
     if (sweep.replicas() > 1) figure.title += ", mean of " + counted(sweep.replicas(), "replica");
-    draw_or_warn([&] { write_figure(folder / "summary.png", figure); });
+    draw_or_warn([&] { write_figure(folder.stage("summary.png"), figure); });
   };
   if (sweep.grid().axes().size() == 2 && sweep.spec().sweep.figure.kind != "curves") {
     draw(heatmap_summary(sweep.grid(), plotted));

@@ -20,8 +20,7 @@ void check_plotted(const Sweep& sweep, const std::vector<std::string>& observabl
                                                            const Summary& summary);
 
 /// summary.png: curves with error bars, or for two keys a heatmap.
-void write_summary_figure(const Sweep& sweep, const Summary& summary,
-                          const std::filesystem::path& folder);
+void write_summary_figure(const Sweep& sweep, const Summary& summary, const OutputFolder& folder);
 
 /// The tables hold everything, so a figure that cannot be drawn is only a warning.
 void draw_or_warn(const std::function<void()>& draw);

@@ -2,100 +2,100 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <cstring>
 
-#include "host/formats/text/words.hpp"
-#include "host/runs/sweep/grid.hpp"
+#include "host/base/atomic_file.hpp"
+#include "host/results/checkpoint/blob.hpp"
+#include "host/runs/sweep/identity.hpp"
 
 namespace tessera::host {
 namespace {
 
+// Format 1 is this line, a record with the sweep's identity, and a record for each RunResult.
 constexpr std::string_view journal_signature = "tessera sweep journal, format 1\n";
 constexpr size_t unversioned_length = journal_signature.size() - 2;
+constexpr uint64_t journal_piece_bytes = uint64_t{1} << 18;
 
 struct RecordHead {
   uint64_t bytes = 0;
-  uint64_t checksum = 0;
+  uint64_t checksum = 1;  ///< CRC-32, begun from 1
 };
-
-uint64_t record_checksum(std::span<const std::byte> payload) {
-  return crc32_z(1, reinterpret_cast<const Bytef*>(payload.data()), payload.size());
-}
-
-// The first line that one has and the other lacks.
-std::string first_difference(const std::string& earlier, const std::string& now) {
-  const std::vector<std::string> old_lines = split_list(earlier, '\n');
-  const std::vector<std::string> new_lines = split_list(now, '\n');
-  const auto only_in = [](const auto& lines, const auto& others) {
-    const auto found = std::find_if(lines.begin(), lines.end(), [&](const std::string& line) {
-      return std::find(others.begin(), others.end(), line) == others.end();
-    });
-    return found == lines.end() ? std::string() : "`" + found->substr(0, 200) + "`";
-  };
-  const std::string had = only_in(old_lines, new_lines);
-  const std::string has = only_in(new_lines, old_lines);
-  if (had.empty()) return has.empty() ? "its settings are in another order" : "it lacks " + has;
-  return has.empty() ? "it has " + had : fmt::format("it has {} where this one has {}", had, has);
-}
 
 }  // namespace
 
-Journal::Journal(std::filesystem::path file, const std::string& identity, uint64_t runs,
-                 bool replace)
-    : file_(std::move(file)),
-      handle_(open(file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)),
-      offsets_(runs),
-      done_(runs) {
+Journal::Journal(std::filesystem::path file)
+    : file_(std::move(file)), handle_(open(file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
   if (!handle_ && errno == ENOSPC) throw write_failure();
   if (!handle_) throw bad_input(write_failure().what());
   size_ = std::filesystem::file_size(file_);
+}
+
+Journal::Journal(std::filesystem::path file, const std::string& identity, uint64_t runs,
+                 bool replace)
+    : Journal(std::move(file)) {
+  offsets_.resize(runs);
+  done_.resize(runs);
   if (replace || !take_up(identity)) begin(identity);
 }
 
-bool Journal::take_up(const std::string& identity) {
-  const auto refusal = [&](const std::string& cause) {
-    return bad_input(fmt::format("{} {}; choose another --out, or start afresh with --force",
-                                 file_.string(), cause));
-  };
+bool Journal::belongs_to(const std::filesystem::path& file, const std::string& identity) {
+  Journal journal(file);
+  return journal.read_identity() && sweep_difference(journal.identity_, identity).empty();
+}
+
+Error Journal::refusal(const std::string& cause) const {
+  return bad_input(fmt::format("{} {}; choose another --out, or start afresh with --force",
+                               file_.string(), cause));
+}
+
+std::optional<uint64_t> Journal::read_identity() {
   std::string signature(journal_signature.size(), '\0');
-  if (!read_bytes(0, std::as_writable_bytes(std::span(signature)))) return false;
+  if (size_ < signature.size()) return std::nullopt;
+  read_bytes(0, std::as_writable_bytes(std::span(signature)));
   if (signature != journal_signature) {
     throw refusal(signature.starts_with(journal_signature.substr(0, unversioned_length))
                       ? "is from a newer Tessera"
                       : "is not a sweep's journal");
   }
-  uint64_t offset = signature.size();
-  const std::optional<Bytes> first = record_at(offset);
-  if (!first && size_ > offset + sizeof(RecordHead) + identity.size()) throw refusal("is damaged");
-  if (!first) return false;
-  const std::string earlier(reinterpret_cast<const char*>(first->data()), first->size());
-  offset += sizeof(RecordHead) + first->size();
+  const std::optional<uint64_t> bytes = whole_record_at(signature.size());
+  if (!bytes) return std::nullopt;
+  const uint64_t start = signature.size() + sizeof(RecordHead);
+  identity_.resize(*bytes);
+  read_bytes(start, std::as_writable_bytes(std::span(identity_)));
+  return start + *bytes;
+}
 
-  while (std::optional<Bytes> record = record_at(offset)) {
-    const uint64_t next = offset + sizeof(RecordHead) + record->size();
-    const RunResult result = RunResult::unpacked(std::move(*record));
-    if (earlier == identity) {
+bool Journal::take_up(const std::string& identity) {
+  const std::optional<uint64_t> first = read_identity();
+  if (!first && size_ > journal_signature.size() + sizeof(RecordHead) + identity.size())
+    throw refusal("is damaged");
+  if (!first) return false;
+  const std::string difference = sweep_difference(identity_, identity);
+  uint64_t offset = *first;
+  while (const std::optional<uint64_t> bytes = whole_record_at(offset)) {
+    const RunResult result = result_at(offset);
+    if (difference.empty()) {
       offsets_.at(result.run) = offset;
       done_[result.run] = !result.failed();
     } else if (!result.failed()) {
-      throw refusal("belongs to a different sweep: " + first_difference(earlier, identity));
+      throw refusal("belongs to a different sweep: " + difference);
     }
-    offset = next;
+    offset += sizeof(RecordHead) + *bytes;
   }
-  if (earlier == identity) cut_at(offset);
-  return earlier == identity;
+  if (identity_ != identity && done_count() == 0) return false;
+  cut_at(offset);
+  return true;
 }
 
 void Journal::begin(const std::string& identity) {
   is_new_ = true;
+  identity_ = identity;
   cut_at(0);
-  append_bytes(std::as_bytes(std::span(journal_signature)));
-  append_record(std::as_bytes(std::span(identity)));
+  write_bytes(0, std::as_bytes(std::span(journal_signature)));
+  size_ = journal_signature.size();
+  append_record([&](const ByteSink& sink) { sink(std::as_bytes(std::span(identity))); });
   sync();
 }
 
@@ -103,7 +103,7 @@ uint64_t Journal::done_count() const { return std::count(done_.begin(), done_.en
 
 void Journal::append(const RunResult& result) {
   const uint64_t offset = size_;
-  append_record(result.packed());
+  append_record([&](const ByteSink& sink) { result.pack(sink); });
   offsets_.at(result.run) = offset;
   done_[result.run] = !result.failed();
   if (since_sync_.seconds() > 1) sync();
@@ -114,57 +114,63 @@ void Journal::sync() {
   since_sync_ = {};
 }
 
-RunResult Journal::read(uint64_t run) const {
-  std::optional<Bytes> record = record_at(offsets_.at(run));
-  if (!record) throw failure(fmt::format("{} was damaged while in use", file_.string()));
-  return RunResult::unpacked(std::move(*record));
-}
+RunResult Journal::read(uint64_t run) const { return result_at(offsets_.at(run)); }
 
-std::optional<Bytes> Journal::record_at(uint64_t offset) const {
+std::optional<uint64_t> Journal::whole_record_at(uint64_t offset) const {
   RecordHead head;
-  if (!read_bytes(offset, std::as_writable_bytes(std::span(&head, 1)))) return std::nullopt;
+  if (size_ - offset < sizeof head) return std::nullopt;
+  read_bytes(offset, std::as_writable_bytes(std::span(&head, 1)));
+  offset += sizeof head;
   if (head.bytes == 0 || head.bytes > size_ - offset) return std::nullopt;
-  Bytes payload(head.bytes);
-  if (!read_bytes(offset + sizeof head, payload) || record_checksum(payload) != head.checksum) {
-    return std::nullopt;
+  uint64_t checksum = RecordHead().checksum;
+  Bytes piece;
+  for (uint64_t done = 0; done < head.bytes; done += piece.size()) {
+    piece.resize(std::min(journal_piece_bytes, head.bytes - done));
+    read_bytes(offset + done, piece);
+    checksum = add_to_checksum(checksum, piece);
   }
-  return payload;
+  return checksum == head.checksum ? std::optional(head.bytes) : std::nullopt;
 }
 
-void Journal::append_record(std::span<const std::byte> payload) {
-  const uint64_t before = size_;
-  const RecordHead head{payload.size(), record_checksum(payload)};
-  try {
-    append_bytes(std::as_bytes(std::span(&head, 1)));
-    append_bytes(payload);
-  } catch (const Error&) {
-    size_ = before;  // a later record must not lie behind a torn one
-    throw;
-  }
+RunResult Journal::result_at(uint64_t offset) const {
+  RecordHead head;
+  read_bytes(offset, std::as_writable_bytes(std::span(&head, 1)));
+  const auto source = [this, start = offset + sizeof head](uint64_t at,
+                                                           std::span<std::byte> bytes) {
+    read_bytes(start + at, bytes);
+  };
+  if (head.bytes > journal_piece_bytes) return RunResult::unpack(head.bytes, source);
+  Bytes whole(head.bytes);
+  source(0, whole);
+  return RunResult::unpacked(std::move(whole));
 }
 
-void Journal::append_bytes(std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = pwrite(handle_.get(), bytes.data(), bytes.size(), size_);
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw write_failure();
-    bytes = bytes.subspan(count);
-    size_ += count;
-  }
+// The head comes last, and size_ moves only then, so a later record never lies behind a torn one.
+void Journal::append_record(const std::function<void(const ByteSink&)>& produce) {
+  RecordHead head;
+  Bytes piece;
+  const auto flush = [&] {
+    write_bytes(size_ + sizeof head + head.bytes, piece);
+    head = {head.bytes + piece.size(), add_to_checksum(head.checksum, piece)};
+    piece.clear();
+  };
+  produce([&](std::span<const std::byte> bytes) {
+    piece.insert(piece.end(), bytes.begin(), bytes.end());
+    if (piece.size() >= journal_piece_bytes) flush();
+  });
+  flush();
+  write_bytes(size_, std::as_bytes(std::span(&head, 1)));
+  size_ += sizeof head + head.bytes;
 }
 
-bool Journal::read_bytes(uint64_t offset, std::span<std::byte> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = pread(handle_.get(), bytes.data(), bytes.size(), offset);
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) {
-      throw failure(fmt::format("cannot read {}: {}", file_.string(), std::strerror(errno)));
-    }
-    if (count == 0) return false;
-    bytes = bytes.subspan(count);
-    offset += count;
-  }
-  return true;
+void Journal::write_bytes(uint64_t offset, std::span<const std::byte> bytes) const {
+  if (!write_all(handle_, bytes, offset)) throw write_failure();
+}
+
+void Journal::read_bytes(uint64_t offset, std::span<std::byte> bytes) const {
+  if (read_all(handle_, bytes, offset)) return;
+  throw failure(fmt::format("cannot read {}: {}", file_.string(),
+                            errno != 0 ? std::strerror(errno) : "it was cut short while in use"));
 }
 
 void Journal::cut_at(uint64_t size) {
@@ -172,8 +178,6 @@ void Journal::cut_at(uint64_t size) {
   size_ = size;
 }
 
-Error Journal::write_failure() const {
-  return failure(fmt::format("cannot write {}: {}", file_.string(), std::strerror(errno)));
-}
+Error Journal::write_failure() const { return failure(cannot_write(file_, std::strerror(errno))); }
 
 }  // namespace tessera::host

@@ -94,9 +94,13 @@ Picture mean_picture(Simulation& simulation, const FieldQuery& query, const Rast
   return enlarged(picture, std::max<uint64_t>(1, shortest_mean_picture_side / side));
 }
 
+std::string mean_file_stem(const Sweep& sweep, const FieldQuery& query, uint64_t point) {
+  return "mean_" + query.name() + (sweep.grid().points() > 1 ? fmt::format("_{}", point) : "");
+}
+
 void write_point_fields(const Sweep& sweep, const Journal& journal, uint64_t point,
                         const std::function<std::unique_ptr<Simulation>(uint64_t)>& make,
-                        const std::filesystem::path& folder) {
+                        const OutputFolder& folder) {
   std::vector<FieldMean> means(sweep.mean_fields().size());
   std::unique_ptr<Simulation> simulation;
   uint64_t replicas = 0;
@@ -114,21 +118,32 @@ void write_point_fields(const Sweep& sweep, const Journal& journal, uint64_t poi
         simulation->info().fields[index_of(simulation->info().fields, query.field).value_or(0)];
     mean.needs_doubles = query.among.empty() && field.element == TESSERA_ELEMENT_F64;
     if (mean.georeference) blank_unmapped_cells(mean, *simulation);
-    const std::string stem = (folder / ("mean_" + query.name())).string() +
-                             (sweep.grid().points() > 1 ? fmt::format("_{}", point) : "");
-    write_mean_hdf5(stem + ".h5", query.name(), mean, shape, sweep.grid().label(point), replicas);
-    write_png(stem + ".png", mean_picture(*simulation, query, mean));
+    const std::string stem = mean_file_stem(sweep, query, point);
+    write_mean_hdf5(folder.stage(stem + ".h5"), query.name(), mean, shape,
+                    sweep.grid().label(point), replicas);
+    write_png(folder.stage(stem + ".png"), mean_picture(*simulation, query, mean));
     if (!mean.georeference) continue;
-    write_geotiff(stem + ".tif", mean);
-    write_esri_ascii(stem + ".asc", mean);
+    write_geotiff(folder.stage(stem + ".tif"), mean);
+    write_esri_ascii(folder.stage(stem + ".asc"), mean);
   }
 }
 
 }  // namespace
 
+void require_free_for_mean_fields(const Sweep& sweep, const OutputFolder& folder) {
+  std::vector<const char*> extensions{".h5", ".png"};
+  if (!sweep.spec().inputs.empty()) extensions.insert(extensions.end(), {".tif", ".asc", ".prj"});
+  for (const FieldQuery& query : sweep.mean_fields()) {
+    for (uint64_t point = 0; point < sweep.grid().points(); ++point) {
+      for (const char* extension : extensions)
+        folder.require_free(mean_file_stem(sweep, query, point) + extension);
+    }
+  }
+}
+
 void write_mean_fields(const Sweep& sweep, const Journal& journal,
                        const std::function<std::unique_ptr<Simulation>(uint64_t run)>& make,
-                       const std::filesystem::path& folder) {
+                       const OutputFolder& folder) {
   for (uint64_t point = 0; point < sweep.grid().points(); ++point) {
     write_point_fields(sweep, journal, point, make, folder);
   }

@@ -9,6 +9,9 @@ namespace tessera::host {
 /// `make` gives a run's simulation at step 0, which knows the shape, backdrop and georeference.
 void write_mean_fields(const Sweep& sweep, const Journal& journal,
                        const std::function<std::unique_ptr<Simulation>(uint64_t run)>& make,
-                       const std::filesystem::path& folder);
+                       const OutputFolder& folder);
+
+/// Refuses, before the runs, a folder that cannot take those files.
+void require_free_for_mean_fields(const Sweep& sweep, const OutputFolder& folder);
 
 }  // namespace tessera::host

@@ -12,85 +12,83 @@ namespace {
 
 constexpr uint64_t most_series_curves = 8;
 
-/// Rows at the multiples of --every, and at the step where the longest run ended.
+/// Rows at the multiples of --every, and at the step where the longest run ended. A block of them
+/// is in memory at a time.
 class PointSeries {
  public:
   PointSeries(const Sweep& sweep, const Journal& journal, uint64_t point)
-      : every_(sweep.spec().every.value_or(1)) {
-    for_each_good_run(sweep, journal, point, [&](const RunResult& result) { add(result); });
+      : sweep_(sweep), journal_(journal), point_(point), every_(sweep.spec().every.value_or(1)) {
+    for_each_good_run(sweep, journal, point, [&](const RunResult& result) {
+      names_ = result.names;
+      last_step_ = std::max(last_step_, result.steps);
+    });
   }
 
   [[nodiscard]] uint64_t rows() const {
-    return names_.empty() ? 0 : (longest_.steps + every_ - 1) / every_ + 1;
+    return names_.empty() ? 0 : (last_step_ + every_ - 1) / every_ + 1;
   }
-  [[nodiscard]] uint64_t step(uint64_t row) const { return std::min(row * every_, longest_.steps); }
+  [[nodiscard]] uint64_t step(uint64_t row) const { return std::min(row * every_, last_step_); }
 
-  [[nodiscard]] Estimate at(uint64_t row, const std::string& name) const {
-    const size_t column = std::find(names_.begin(), names_.end(), name) - names_.begin();
-    if (column == names_.size()) return {};
-    const size_t cell = row * names_.size() + column;
-    return (cell < cells_.size() ? cells_[cell] : finals_[column]).estimate();
+  // Rows are asked for in order.
+
+  [[nodiscard]] Estimate at(uint64_t row, const std::string& name) {
+    const std::optional<size_t> cell = loaded_cell(row, name);
+    return cell ? cells_[*cell].estimate() : Estimate();
   }
 
   /// The clock of a run that has finished stands still, so this is that of the longest.
-  [[nodiscard]] double time(uint64_t row, const std::string& name) const {
-    const size_t column = std::find(names_.begin(), names_.end(), name) - names_.begin();
-    if (column == names_.size()) return NAN;
-    const size_t cell = row * names_.size() + column;
-    return cell < longest_.series.size() ? longest_.series[cell] : longest_.finals[column];
+  [[nodiscard]] double time(uint64_t row, const std::string& name) {
+    const std::optional<size_t> cell = loaded_cell(row, name);
+    return cell ? of_longest_[*cell] : NAN;
   }
 
  private:
-  void add(const RunResult& result) {
-    names_ = result.names;
-    if (result.steps >= longest_.steps) longest_ = result;
-    finals_.resize(names_.size());
-    // The earlier runs had all finished by a row that this one is the first to reach.
-    while (cells_.size() < result.series.size()) {
-      cells_.insert(cells_.end(), finals_.begin(), finals_.end());
-    }
-    for (size_t cell = 0; cell < cells_.size(); ++cell) {
-      cells_[cell].add(cell < result.series.size() ? result.series[cell]
-                                                   : result.finals[cell % names_.size()]);
-    }
-    for (size_t column = 0; column < names_.size(); ++column) {
-      finals_[column].add(result.finals[column]);
-    }
+  std::optional<size_t> loaded_cell(uint64_t row, const std::string& name) {
+    const size_t column = std::find(names_.begin(), names_.end(), name) - names_.begin();
+    if (column == names_.size()) return std::nullopt;
+    if (row * names_.size() >= first_cell_ + cells_.size()) load_from(row);
+    return row * names_.size() + column - first_cell_;
   }
 
+  void load_from(uint64_t row) {
+    constexpr uint64_t cells_in_a_block = uint64_t{1} << 16;
+    first_cell_ = row * names_.size();
+    cells_.assign(std::min(rows() - row, 1 + cells_in_a_block / names_.size()) * names_.size(), {});
+    std::vector<double> values(cells_.size());
+    for_each_good_run(sweep_, journal_, point_, [&](const RunResult& result) {
+      const uint64_t size = result.series.size;
+      const auto stored = std::span(values).first(
+          std::min<uint64_t>(values.size(), size - std::min(size, first_cell_)));
+      if (!stored.empty()) {
+        result.series.bytes(first_cell_ * sizeof(double), std::as_writable_bytes(stored));
+      }
+      for (size_t cell = 0; cell < cells_.size(); ++cell) {
+        if (cell >= stored.size()) values[cell] = result.finals.at(cell % names_.size());
+        cells_[cell].add(values[cell]);
+      }
+      if (result.steps == last_step_) of_longest_ = values;
+    });
+  }
+
+  const Sweep& sweep_;
+  const Journal& journal_;
+  uint64_t point_;
   uint64_t every_;
-  RunResult longest_;
+  uint64_t last_step_ = 0;
   std::vector<std::string> names_;
+  uint64_t first_cell_ = 0;
   std::vector<ReplicaMean> cells_;
-  std::vector<ReplicaMean> finals_;
+  std::vector<double> of_longest_;
 };
-
-void add_point_curves(CurveFigure& figure, const PointSeries& series, const std::string& label,
-                      const Observable* time) {
-  for (CurvePanel& panel : figure.panels) {
-    ThinnedSeries thinned;
-    for (uint64_t row = 0; row < series.rows(); ++row) {
-      const Estimate estimate = series.at(row, panel.y_label);
-      const double when =
-          time != nullptr ? series.time(row, time->name) : static_cast<double>(series.step(row));
-      thinned.add(when, estimate.mean, std::isnan(estimate.error) ? 0 : estimate.error);
-    }
-    panel.curves.push_back(thinned.curve(label));
-  }
-}
 
 }  // namespace
 
 void write_mean_series(const Sweep& sweep, const Journal& journal, const Summary& summary,
-                       const std::filesystem::path& folder) {
+                       const OutputFolder& folder) {
   const SweepGrid& grid = sweep.grid();
-  CsvWriter table(folder / "series.csv", needs_utf8_mark(grid));
-  write_key_names(table, grid);
-  table.text("step");
-  for (const std::string& name : summary.observables) {
-    table.text(name + "_mean").text(name + "_stderr");
-  }
-  table.end_row();
+  CsvWriter table(folder.stage("series.csv"), needs_utf8_mark(grid));
+  write_header(table, grid, {"step"}, mean_columns(summary.observables), {});
+
   const Observable* const time = time_of(sweep);
   CurveFigure figure{sweep.spec().model + ", mean of " + counted(sweep.replicas(), "replica"),
                      time != nullptr ? time->label() : "step"};
@@ -100,7 +98,8 @@ void write_mean_series(const Sweep& sweep, const Journal& journal, const Summary
 
   const uint64_t drawn_every = (grid.points() + most_series_curves - 1) / most_series_curves;
   for (uint64_t point = 0; point < grid.points(); ++point) {
-    const PointSeries series(sweep, journal, point);
+    PointSeries series(sweep, journal, point);
+    std::vector<ThinnedSeries> curves(point % drawn_every == 0 ? figure.panels.size() : 0);
     for (uint64_t row = 0; row < series.rows(); ++row) {
       write_keys(table, grid, point);
       table.integer(static_cast<int64_t>(series.step(row)));
@@ -109,11 +108,20 @@ void write_mean_series(const Sweep& sweep, const Journal& journal, const Summary
         table.number(estimate.mean).number(estimate.error);
       }
       table.end_row();
+      const double when =
+          time != nullptr ? series.time(row, time->name) : static_cast<double>(series.step(row));
+      for (size_t panel = 0; panel < curves.size(); ++panel) {
+        const Estimate estimate = series.at(row, figure.panels[panel].y_label);
+        curves[panel].add(when, estimate.mean, estimate.error);
+      }
     }
-    if (point % drawn_every == 0) add_point_curves(figure, series, grid.label(point), time);
+    for (size_t panel = 0; panel < curves.size(); ++panel) {
+      figure.panels[panel].curves.push_back(curves[panel].curve(grid.label(point)));
+    }
   }
   table.commit();
-  if (!figure.panels.empty()) draw_or_warn([&] { write_figure(folder / "series.png", figure); });
+  if (!figure.panels.empty())
+    draw_or_warn([&] { write_figure(folder.stage("series.png"), figure); });
 }
 
 }  // namespace tessera::host

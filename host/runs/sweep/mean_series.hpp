@@ -7,6 +7,6 @@ namespace tessera::host {
 /// series.csv and series.png: each point's observables over time, averaged over replicas. A run
 /// that has finished counts with its final values, which can no longer change.
 void write_mean_series(const Sweep& sweep, const Journal& journal, const Summary& summary,
-                       const std::filesystem::path& folder);
+                       const OutputFolder& folder);
 
 }  // namespace tessera::host

@@ -1,28 +1,20 @@
 #include "host/runs/sweep/recorder.hpp"
 
-#include <algorithm>
-
 #include "host/base/names.hpp"
 
 namespace tessera::host {
 
-RunRecorder::RunRecorder(const Sweep& sweep, uint64_t run, const Simulation& simulation)
-    : sweep_(sweep),
-      average_(sweep.spec().average_from.value_or(never),
-               std::vector<Moments>(simulation.info().scalar_observables().size())),
-      result_{run} {}
+RunRecorder::RunRecorder(const Sweep& sweep, uint64_t run, const TimeAverage* average,
+                         const std::filesystem::path& spool)
+    : sweep_(sweep), average_(average), series_(spool), result_{run} {}
 
 uint64_t RunRecorder::next_row(uint64_t step) const {
-  const RunSpec& spec = sweep_.spec();
-  return std::min(spec.every ? next_multiple(step, *spec.every) : never, average_.next_row(step));
+  const std::optional<uint64_t> every = sweep_.spec().every;
+  return every ? next_multiple(step, *every) : never;
 }
 
-void RunRecorder::take_row(uint64_t step, std::span<const double> scalars) {
-  const RunSpec& spec = sweep_.spec();
-  if (spec.every && step % *spec.every == 0) {
-    result_.series.insert(result_.series.end(), scalars.begin(), scalars.end());
-  }
-  if (step >= average_.first_step()) average_.take_row(step, scalars);
+void RunRecorder::take_row(uint64_t /*step*/, std::span<const double> scalars) {
+  series_.append(std::as_bytes(scalars));
 }
 
 void RunRecorder::finish(Simulation& simulation, const RunOutcome& outcome) {
@@ -32,7 +24,11 @@ void RunRecorder::finish(Simulation& simulation, const RunOutcome& outcome) {
   result_.hash = outcome.hash;
   result_.names = names_of(simulation.info().scalar_observables());
   result_.finals = outcome.observation.scalars;
-  for (const Moments& moments : average_.moments()) {
+  result_.series = {
+      series_.size() / sizeof(double),
+      [this](uint64_t offset, std::span<std::byte> bytes) { series_.read(offset, bytes); }};
+  for (size_t index = 0; index < result_.names.size(); ++index) {
+    const Moments moments = average_ != nullptr ? average_->moments()[index] : Moments();
     result_.time_means.push_back(moments.mean());
     result_.time_variances.push_back(moments.variance());
   }

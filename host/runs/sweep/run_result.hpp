@@ -3,12 +3,21 @@
 #include <string>
 #include <vector>
 
-#include "host/engine/cluster/message.hpp"
 #include "host/runs/sweep/field_sample.hpp"
 
 namespace tessera::host {
 
-/// What a sweep keeps of one run. Its packed form is part of the journal's format.
+/// Fills the span with the bytes from an offset on, or throws.
+using BytesAt = std::function<void(uint64_t offset, std::span<std::byte>)>;
+
+/// Doubles that stay where they are stored, since a run may have any number of them.
+struct StoredSeries {
+  uint64_t size = 0;
+  BytesAt bytes;
+};
+
+/// What a sweep keeps of one run. Packed, it is a record of the journal, whose format is frozen:
+/// the members in order, little-endian, with a 64-bit count before each string and list.
 struct RunResult {
   uint64_t run = 0;
   int32_t exit_status = 0;  ///< as `tessera run` would have had
@@ -20,10 +29,13 @@ struct RunResult {
   std::vector<double> finals;
   std::vector<double> time_means;  ///< both NaN without --average-from
   std::vector<double> time_variances;
-  std::vector<double> series;  ///< a row for each multiple of --every
+  StoredSeries series;  ///< a row for each multiple of --every
   std::vector<FieldSample> fields;
 
   [[nodiscard]] bool failed() const { return exit_status != 0; }
+  void pack(const ByteSink& sink) const;
+  /// The series goes on reading from `source`.
+  [[nodiscard]] static RunResult unpack(uint64_t size, const BytesAt& source);
   [[nodiscard]] Bytes packed() const;
   [[nodiscard]] static RunResult unpacked(Bytes bytes);
 };

@@ -1,13 +1,14 @@
 #include "host/runs/sweep/runner.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <future>
 #include <utility>
 
 #include "host/engine/bands/fitting.hpp"
 #include "host/engine/cluster/assignment.hpp"
-#include "host/runs/sweep/lockstep.hpp"
+#include "host/engine/loop/lockstep.hpp"
+#include "host/engine/simulation/whole_simulation.hpp"
+#include "host/runs/run.hpp"
 #include "host/runs/sweep/recorder.hpp"
 
 namespace tessera::host {
@@ -18,10 +19,21 @@ constexpr unsigned batches_in_flight = 4;
 constexpr uint64_t most_runs_in_a_batch = 128;
 constexpr uint64_t updates_that_fill_a_gpu = uint64_t{1} << 25;
 
-struct StartedRun {
-  uint64_t run = 0;
-  std::unique_ptr<Simulation> simulation;
+struct WatchedRun {
+  WatchedRun(const Sweep& sweep, uint64_t number, std::unique_ptr<Simulation> simulation,
+             const RunnerOptions& options)
+      : run({.steps = sweep.steps(),
+             .average_from = sweep.spec().average_from,
+             .changes = sweep.spec().changes},
+            std::move(simulation), options.setup.cancel),
+        recorder(sweep, number, run.average(), options.spool) {
+    run.watch(recorder);
+  }
+
+  Run run;
+  RunRecorder recorder;
 };
+using StartedRun = std::unique_ptr<WatchedRun>;
 
 bool is_declined(const PluginError& error) {
   return error.status() == TESSERA_OUT_OF_MEMORY || error.status() == TESSERA_UNSUPPORTED;
@@ -38,8 +50,7 @@ class Runner {
                  sweep.model().extension<tessera_ext_batch>() != nullptr),
         lanes_(on_gpu_ ? batches_in_flight : options.setup.threads->size()),
         lane_memory_(options.memory_limit.value_or(memory_share(options.setup, options.place)) /
-                     lanes_),
-        plan_{sweep.steps(), sweep.spec().changes, {}, options.setup.cancel} {}
+                     lanes_) {}
 
   void run() {
     if (on_gpu_) {
@@ -56,11 +67,13 @@ class Runner {
   void run_alone(uint64_t run) {
     if (interrupted()) return;
     const StartedRun started = start(run, [&] { return make_run_alone(sweep_, run, options_); });
-    if (started.simulation) run_singly(started);
+    if (started) finish(*started);
   }
 
  private:
-  [[nodiscard]] bool interrupted() const { return plan_.interrupt != nullptr && *plan_.interrupt; }
+  [[nodiscard]] bool interrupted() const {
+    return options_.setup.cancel != nullptr && *options_.setup.cancel;
+  }
 
   // If the work throws, the run is recorded as failed.
   void attempt(uint64_t run, const std::function<void()>& work) {
@@ -75,14 +88,14 @@ class Runner {
     if (!interrupted()) queue_.deliver(failed);
   }
 
-  // Without a simulation if the run has failed or is put off.
+  // Null if the run has failed or is put off.
   StartedRun start(uint64_t run, const std::function<std::unique_ptr<Simulation>()>& make) {
-    StartedRun started{run};
+    StartedRun started;
     attempt(run, [&] {
       std::unique_ptr<Simulation> simulation = make();
       if (!simulation) return;
       for (const FieldQuery& query : sweep_.mean_fields()) query.check(simulation->info());
-      started.simulation = std::move(simulation);
+      started = std::make_unique<WatchedRun>(sweep_, run, std::move(simulation), options_);
     });
     return started;
   }
@@ -131,10 +144,10 @@ class Runner {
       for (const uint64_t run : runs) {
         if (interrupted()) return;
         StartedRun started = start(run, [&] { return make_in_lane(run); });
-        if (!started.simulation) continue;
-        size = batch_size(*started.simulation);
+        if (!started) continue;
+        size = batch_size(started->run.simulation());
         if (size == 1) {
-          run_singly(started);
+          finish(*started);
           continue;
         }
         batch.push_back(std::move(started));
@@ -142,32 +155,25 @@ class Runner {
       }
       if (!only_sized_up) run_together(std::exchange(batch, {}));
     }
-    run_together(std::move(batch));
+    run_together(batch);
   }
 
-  void run_singly(const StartedRun& started) {
-    RunRecorder recorder(sweep_, started.run, *started.simulation);
-    RunPlan plan = plan_;
-    plan.observers = {&recorder};
+  // Takes the steps that are left, if any.
+  void finish(WatchedRun& started, const std::exception_ptr& thrown = nullptr) {
     bool completed = false;
-    attempt(started.run, [&] { completed = !run_loop(*started.simulation, plan).interrupted; });
-    if (completed) queue_.deliver(recorder.result());
+    attempt(started.recorder.result().run, [&] {
+      if (thrown) std::rethrow_exception(thrown);
+      completed = !started.run.finish().interrupted;
+    });
+    if (completed) queue_.deliver(started.recorder.result());
   }
 
-  void run_together(std::vector<StartedRun> batch) {
-    std::deque<RunRecorder> recorders;
-    std::vector<LockstepRun> runs;
-    runs.reserve(batch.size());
-    for (const StartedRun& started : batch) {
-      runs.push_back({static_cast<WholeSimulation*>(started.simulation.get()),
-                      &recorders.emplace_back(sweep_, started.run, *started.simulation)});
-    }
-    run_in_lockstep(runs, plan_);
-    for (size_t index = 0; index < runs.size(); ++index) {
-      const LockstepRun& run = runs[index];
-      if (run.completed) queue_.deliver(recorders[index].result());
-      if (run.failure) attempt(batch[index].run, [&] { std::rethrow_exception(run.failure); });
-    }
+  void run_together(const std::vector<StartedRun>& batch) {
+    std::vector<RunLoop*> loops;
+    loops.reserve(batch.size());
+    for (const StartedRun& started : batch) loops.push_back(&started->run.loop());
+    const std::vector<std::exception_ptr> thrown = advance_in_lockstep(loops);
+    for (size_t index = 0; index < batch.size(); ++index) finish(*batch[index], thrown[index]);
   }
 
   RunQueue& queue_;
@@ -177,7 +183,6 @@ class Runner {
   bool batched_;
   unsigned lanes_;
   uint64_t lane_memory_;
-  RunPlan plan_;
   std::mutex mutex_;
   std::vector<uint64_t> put_off_;
 };

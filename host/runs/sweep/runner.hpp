@@ -14,6 +14,7 @@ struct RunnerOptions {
   std::optional<uint64_t> memory_limit;
   RankPlace place;
   std::optional<bool> batched;  ///< by default on the GPU alone
+  std::filesystem::path spool;  ///< a file beside which long series wait; empty for memory
 };
 
 /// Does the queue's runs until it is empty: side by side on the cores, or on the GPU in batches, a

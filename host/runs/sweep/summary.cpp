@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "host/base/names.hpp"
 #include "host/formats/text/words.hpp"
@@ -23,10 +24,8 @@ std::vector<std::string> all_observables(const Sweep& sweep, const Journal& jour
 
 std::vector<Quantity> quantities_of(const Sweep& sweep, const std::vector<std::string>& names) {
   std::vector<Quantity> quantities;
-  for (const std::string& name : names) {
-    const bool taken = index_of(sweep.grid().axes(), name) || name == "replica";
-    quantities.push_back({taken ? name + "_final" : name, name});
-  }
+  quantities.reserve(3 * names.size());
+  for (const std::string& name : names) quantities.push_back({name, name});
   if (!sweep.spec().average_from) return quantities;
   for (const std::string& name : names) {
     quantities.push_back({name + "_average", name, Quantity::Kind::time_mean});
@@ -95,8 +94,26 @@ Estimate ReplicaMean::estimate() const {
   return {static_cast<double>(sum_ / count()), moments_.standard_error()};
 }
 
-void write_key_names(CsvWriter& table, const SweepGrid& grid) {
-  for (const GridAxis& axis : grid.axes()) table.text(axis.name);
+void write_header(CsvWriter& table, const SweepGrid& grid, const std::vector<std::string>& before,
+                  const std::vector<std::string>& results, const std::vector<std::string>& after) {
+  std::set<std::string> taken(before.begin(), before.end());
+  taken.insert(after.begin(), after.end());
+  const auto write_distinct = [&](std::string name, const char* suffix) {
+    while (!taken.insert(name).second) name += suffix;
+    table.text(name);
+  };
+  for (const GridAxis& axis : grid.axes()) write_distinct(axis.name, "_value");
+  for (const std::string& name : before) table.text(name);
+  for (const std::string& name : results) write_distinct(name, "_final");
+  for (const std::string& name : after) table.text(name);
+  table.end_row();
+}
+
+std::vector<std::string> mean_columns(const std::vector<std::string>& names) {
+  std::vector<std::string> columns;
+  for (const std::string& name : names)
+    columns.insert(columns.end(), {name + "_mean", name + "_stderr"});
+  return columns;
 }
 
 void write_keys(CsvWriter& table, const SweepGrid& grid, uint64_t point) {
@@ -122,24 +139,15 @@ void for_each_good_run(const Sweep& sweep, const Journal& journal, uint64_t poin
   }
 }
 
-Summary write_tables(const Sweep& sweep, const Journal& journal,
-                     const std::filesystem::path& folder) {
+Summary write_tables(const Sweep& sweep, const Journal& journal, const OutputFolder& folder) {
   Summary summary{all_observables(sweep, journal)};
   summary.quantities = quantities_of(sweep, summary.observables);
   const bool mark = needs_utf8_mark(sweep.grid());
-  CsvWriter runs(folder / "runs.csv", mark);
-  CsvWriter means(folder / "summary.csv", mark);
-  write_key_names(runs, sweep.grid());
-  write_key_names(means, sweep.grid());
-  runs.text("replica");
-  for (const Quantity& quantity : summary.quantities) {
-    runs.text(quantity.name);
-    const bool is_final = quantity.kind == Quantity::Kind::final_value;
-    const std::string& name = is_final ? quantity.observable : quantity.name;
-    means.text(name + "_mean").text(name + "_stderr");
-  }
-  runs.text("steps").text("state_hash").text("error").end_row();
-  means.text("replicas").end_row();
+  CsvWriter runs(folder.stage("runs.csv"), mark);
+  CsvWriter means(folder.stage("summary.csv"), mark);
+  write_header(runs, sweep.grid(), {"replica"}, names_of(summary.quantities),
+               {"steps", "state_hash", "error"});
+  write_header(means, sweep.grid(), {}, mean_columns(names_of(summary.quantities)), {"replicas"});
 
   for (uint64_t point = 0; point < sweep.grid().points(); ++point) {
     const uint64_t good = summarise_point(sweep, journal, point, summary, runs);

@@ -6,6 +6,7 @@
 
 #include "host/engine/loop/time_average.hpp"
 #include "host/formats/text/csv_writer.hpp"
+#include "host/results/output_folder.hpp"
 #include "host/runs/sweep/journal.hpp"
 #include "host/runs/sweep/sweep.hpp"
 
@@ -49,15 +50,19 @@ struct Summary {
 };
 
 /// Writes runs.csv and summary.csv.
-Summary write_tables(const Sweep& sweep, const Journal& journal,
-                     const std::filesystem::path& folder);
+Summary write_tables(const Sweep& sweep, const Journal& journal, const OutputFolder& folder);
 
 /// Each run of the point that did not fail, in order.
 void for_each_good_run(const Sweep& sweep, const Journal& journal, uint64_t point,
                        const std::function<void(const RunResult&)>& take);
 
-/// The first cells of a table's header, and of its rows.
-void write_key_names(CsvWriter& table, const SweepGrid& grid);
+/// Writes a header of the keys, the `before` columns, the `results` and the `after` columns. No two
+/// share a name: a key gives way as NAME_value, and a result as NAME_final.
+void write_header(CsvWriter& table, const SweepGrid& grid, const std::vector<std::string>& before,
+                  const std::vector<std::string>& results, const std::vector<std::string>& after);
+/// NAME_mean and NAME_stderr for each.
+[[nodiscard]] std::vector<std::string> mean_columns(const std::vector<std::string>& names);
+/// The first cells of a row.
 void write_keys(CsvWriter& table, const SweepGrid& grid, uint64_t point);
 /// Whether any key or value is not ASCII.
 [[nodiscard]] bool needs_utf8_mark(const SweepGrid& grid);

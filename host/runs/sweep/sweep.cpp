@@ -15,6 +15,7 @@ Sweep::Sweep(LoadedModel model, const RunSpec& given)
                           make_setup(model_.descriptor(), given).values)) {
   const ModelDescriptor& descriptor = model_.descriptor();
   spec_.frames.reset();
+  spec_.record.plugin_sha256 = model_.sha256();
   spec_.sweep.replicas = replicas();
   spec_.sweep.vary.clear();
   for (const GridAxis& axis : grid_.axes()) {

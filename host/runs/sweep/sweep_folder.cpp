@@ -2,90 +2,137 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
-#include "host/catalog/spec/run_file.hpp"
-#include "host/engine/loop/progress.hpp"
-#include "host/runs/sweep/crash_guard.hpp"
 #include "host/runs/sweep/figures.hpp"
+#include "host/runs/sweep/identity.hpp"
 #include "host/runs/sweep/mean_fields.hpp"
 #include "host/runs/sweep/mean_series.hpp"
 
 namespace tessera::host {
 namespace {
 
-// Left by another sweep, they would pass for this one's.
-void remove_earlier_tables(const OutputFolder& folder) {
-  std::error_code ignored;
-  for (const char* name : {"runs.csv", "summary.csv", "summary.png", "series.csv", "series.png"}) {
-    remove(folder / name, ignored);
-  }
+bool follows_a_crash(const SweepRequest& request) {
+  return request.crashes != nullptr && request.crashes->earlier_signal != 0;
 }
 
-class SweepProgress {
- public:
-  SweepProgress(uint64_t runs, uint64_t done) : runs_(runs), done_before_(done), done_(done) {}
-  ~SweepProgress() { show_status_line(""); }
-
-  void count(uint64_t updates) {
-    constexpr double redraw_seconds = 0.1;
-    ++done_;
-    const double seconds = watch_.seconds();
-    if (seconds - shown_at_ < redraw_seconds) return;
-    shown_at_ = seconds;
-    show_status_line(fmt::format(
-        "{}  run {} of {}  {} updates/s  {} left", format_bar(static_cast<double>(done_) / runs_),
-        done_, runs_, format_rate(static_cast<double>(updates) / seconds),
-        format_duration(seconds / (done_ - done_before_) * static_cast<double>(runs_ - done_))));
+void begin_folder(OutputFolder& folder, const Sweep& sweep, const SweepRequest& request) {
+  using Start = OutputFolder::Start;
+  const bool holds_a_sweep =
+      folder.manifest().is_sweep && folder.manifest().files.contains(journal_name);
+  const std::optional<std::filesystem::path> unfinished = folder.unfinished(journal_name);
+  Start start = Start::anew;
+  if (!request.force || follows_a_crash(request)) {
+    if (holds_a_sweep) start = Start::in_place;
+    if (unfinished && Journal::belongs_to(*unfinished, sweep.identity())) start = Start::unfinished;
   }
+  if (start == Start::anew && !request.force) folder.require_empty();
+  if (start == Start::in_place && unfinished) {  // a refusal must come before that is dropped
+    (void)Journal(folder.path() / journal_name, sweep.identity(), sweep.runs(), false);
+  }
+  folder.begin(start, sweep.spec().record);
+  for (const char* name : {"runs.csv", "summary.csv", "summary.png"}) folder.require_free(name);
+  for (const char* name : {"series.csv", "series.png"}) {
+    if (sweep.spec().every) folder.require_free(name);
+  }
+  require_free_for_mean_fields(sweep, folder);
+}
 
- private:
-  uint64_t runs_;
-  uint64_t done_before_;
-  uint64_t done_;
-  Stopwatch watch_;
-  double shown_at_ = 0;
-};
+// Does again a few of the stored runs, from all over the grid. Gives the first that differs.
+std::optional<uint64_t> first_run_to_differ(const Sweep& sweep, const Journal& journal,
+                                            const RunnerOptions& options) {
+  constexpr uint64_t most_repeats = 4;
+  const uint64_t last = journal.done_count() - 1;
+  std::set<uint64_t> chosen;
+  for (uint64_t run = 0, seen = 0; run < sweep.runs(); ++run) {
+    if (!journal.is_done(run)) continue;
+    for (uint64_t repeat = 0; repeat < most_repeats; ++repeat) {
+      if (seen == last * repeat / (most_repeats - 1)) chosen.insert(run);
+    }
+    ++seen;
+  }
+  std::set<uint64_t> unconfirmed = chosen;
+  const auto compare = [&](const RunResult& now) {
+    const RunResult then = journal.read(now.run);
+    if (!now.failed() && now.hash == then.hash && now.steps == then.steps &&
+        now.names == then.names && same_numbers(now.finals, then.finals) &&
+        same_numbers(now.time_means, then.time_means)) {
+      unconfirmed.erase(now.run);
+    }
+  };
+  LocalQueue queue({.runs = sweep.runs(),
+                    .missing = chosen.size(),
+                    .is_done = [&](uint64_t run) { return !chosen.contains(run); },
+                    .keep = compare,
+                    .interrupt = options.setup.cancel});
+  work_through(queue, sweep, options);
+  if (options.setup.cancel != nullptr && *options.setup.cancel)
+    throw failure("interrupted before any new run");
+  return unconfirmed.empty() ? std::nullopt : std::optional(*unconfirmed.begin());
+}
+
+void check_plugin_of(const Journal& journal, const Sweep& sweep, const SweepRequest& request,
+                     const RunnerOptions& options) {
+  const std::string earlier = plugin_sha256_in(journal.identity());
+  if (earlier == sweep.spec().record.plugin_sha256 || journal.done_count() == 0 ||
+      follows_a_crash(request))
+    return;
+  const std::string changed = sweep.model().file().string() + " has changed since this sweep began";
+  if (request.allow_changed_plugin) return warn(changed + ", so the results may mix two models");
+  if (const std::optional<uint64_t> run = first_run_to_differ(sweep, journal, options)) {
+    throw bad_input(
+        fmt::format("{}, and no longer repeats the run at {}; start afresh with --force, or mix "
+                    "the two with --allow-changed-plugin",
+                    changed, sweep.label_of(*run)));
+  }
+  if (!earlier.empty()) warn(changed + ", but repeats the stored runs that were tried");
+}
 
 // Gives the first run that has not been tried since the command was given.
-uint64_t record_crash(const SweepCrash& crash, const Sweep& sweep, Journal& journal) {
+uint64_t record_crash(const CrashWatch& crash, const Sweep& sweep, Journal& journal) {
   const std::string cause =
-      fmt::format("{} crashed ({})", sweep.spec().model, strsignal(crash.signal));
-  if (!crash.run || *crash.run >= sweep.runs()) {
+      fmt::format("{} crashed ({})", sweep.spec().model, strsignal(crash.earlier_signal));
+  if (crash.earlier_in_flight < 0) {
     warn(cause + "; going on one run at a time");
     return 0;
   }
-  journal.append({*crash.run, 1, cause});
-  return *crash.run + 1;
+  const auto run = static_cast<uint64_t>(crash.earlier_in_flight);
+  journal.append({run, 1, cause});
+  return run + 1;
 }
 
-void do_runs(RunQueue& queue, const Sweep& sweep, const RunnerOptions& options, Cluster* cluster) {
-  if (cluster != nullptr) return work_on_all_ranks(queue, sweep, options, *cluster);
-  std::optional<CrashGuard> guard;
-  if (!CrashGuard::earlier_crash()) {
-    guard.emplace();
-    return work_through(queue, sweep, options);
+void do_runs(RunQueue& queue, const Sweep& sweep, const SweepRequest& request,
+             const RunnerOptions& options) {
+  const auto announce = [&](int64_t runs) {
+    if (request.crashes != nullptr) request.crashes->in_flight = runs;
+  };
+  if (request.cluster != nullptr) {
+    work_on_all_ranks(queue, sweep, options, *request.cluster);
+  } else if (follows_a_crash(request)) {
+    work_one_by_one(queue, sweep, options, announce);
+  } else {
+    announce(CrashWatch::several_runs);
+    work_through(queue, sweep, options);
   }
-  // Guarded only once a run can be blamed, so that every restart gets further.
-  work_one_by_one(queue, sweep, options, [&](uint64_t run) {
-    CrashGuard::blame(run);
-    if (!guard) guard.emplace();
-  });
+  announce(CrashWatch::no_run);
 }
 
-SweepOutcome do_missing_runs(const Sweep& sweep, Journal& journal, const RunnerOptions& options,
-                             Cluster* cluster) {
+SweepOutcome do_missing_runs(const Sweep& sweep, Journal& journal, const SweepRequest& request,
+                             const RunnerOptions& options) {
   SweepOutcome outcome{journal.done_count()};
-  const std::optional<SweepCrash> crash = CrashGuard::earlier_crash();
-  const uint64_t first_run = crash ? record_crash(*crash, sweep, journal) : 0;
+  const uint64_t first_run =
+      follows_a_crash(request) ? record_crash(*request.crashes, sweep, journal) : 0;
   for (uint64_t run = 0; run < first_run; ++run) outcome.failed += journal.is_done(run) ? 0 : 1;
-  SweepProgress progress(sweep.runs(), outcome.done_before + outcome.failed);
+  const auto ended = [&] { return outcome.done_before + outcome.done_now + outcome.failed; };
+
   const Stopwatch watch;
   const auto keep = [&](const RunResult& result) {
     journal.append(result);
     ++(result.failed() ? outcome.failed : outcome.done_now);
     outcome.updates += result.updates;
-    progress.count(outcome.updates);
+    outcome.seconds = watch.seconds();
+    if (request.progress) request.progress(ended(), outcome);
   };
   LocalQueue queue(
       {.runs = sweep.runs(),
@@ -93,43 +140,55 @@ SweepOutcome do_missing_runs(const Sweep& sweep, Journal& journal, const RunnerO
        .is_done = [&](uint64_t run) { return run < first_run || journal.is_done(run); },
        .keep = keep,
        .interrupt = options.setup.cancel,
-       .ranks = cluster != nullptr ? static_cast<unsigned>(cluster->place().size) : 1});
-  if (outcome.done_before < sweep.runs()) do_runs(queue, sweep, options, cluster);
+       .ranks =
+           request.cluster != nullptr ? static_cast<unsigned>(request.cluster->place().size) : 1});
+  if (outcome.done_before < sweep.runs()) do_runs(queue, sweep, request, options);
   outcome.seconds = watch.seconds();
   journal.sync();
-  outcome.interrupted = outcome.done_before + outcome.done_now + outcome.failed < sweep.runs();
+  outcome.interrupted = ended() < sweep.runs();
   return outcome;
+}
+
+void write_means(const Sweep& sweep, const Journal& journal, const Summary& summary,
+                 RunnerOptions options, const OutputFolder& folder) {
+  options.setup.cancel = nullptr;
+  if (!sweep.mean_fields().empty()) {
+    write_mean_fields(
+        sweep, journal, [&](uint64_t run) { return make_run_alone(sweep, run, options); }, folder);
+  }
+  if (sweep.spec().every) write_mean_series(sweep, journal, summary, folder);
+  write_summary_figure(sweep, summary, folder);
 }
 
 }  // namespace
 
-SweepOutcome run_sweep(const Sweep& sweep, const std::filesystem::path& folder, bool force,
-                       const RunnerOptions& options, Cluster* cluster) {
+SweepOutcome run_sweep(const Sweep& sweep, const SweepRequest& request, RunnerOptions options) {
+  using Claim = OutputFolder::Claim;
   check_figure_kind(sweep);
-  std::error_code ignored;
-  const OutputFolder claimed(folder, force || exists(folder / Journal::file_name, ignored));
-  claimed.require_free("summary.png");
-  Journal journal(claimed / Journal::file_name, sweep.identity(), sweep.runs(),
-                  force && !CrashGuard::earlier_crash());
-  claimed.remove_abandoned_files();
-  if (journal.is_new()) remove_earlier_tables(claimed);
-  write_run_file(claimed / "run.toml", sweep.spec(), sweep.model().descriptor());
+  OutputFolder folder(request.folder, request.force ? Claim::replace : Claim::go_on);
+  begin_folder(folder, sweep, request);
+  options.spool = folder.progress_file(journal_name);
+  Journal journal(options.spool, sweep.identity(), sweep.runs(), false);
+  check_plugin_of(journal, sweep, request, options);
+  const auto publish = [&] { folder.publish(sweep.spec(), sweep.model().descriptor()); };
+  if (journal.is_new() && !folder.is_replacing()) publish();
 
-  SweepOutcome outcome = do_missing_runs(sweep, journal, options, cluster);
+  SweepOutcome outcome = do_missing_runs(sweep, journal, request, options);
+  outcome.kept_earlier = folder.is_replacing();
   if (outcome.interrupted) return outcome;
   const Summary summary = write_tables(sweep, journal, folder);
   if (summary.failed > 0) outcome.first_failure = journal.read(summary.first_failed);
-  if (summary.failed == sweep.runs()) return outcome;
-  if (!sweep.mean_fields().empty()) {
-    RunnerOptions uninterrupted = options;
-    uninterrupted.setup.cancel = nullptr;
-    write_mean_fields(
-        sweep, journal, [&](uint64_t run) { return make_run_alone(sweep, run, uninterrupted); },
-        folder);
+  outcome.first_failure.series = {};
+  const bool has_results = summary.failed < sweep.runs();
+  if (!has_results && folder.is_replacing()) {
+    folder.withdraw();
+    return outcome;
   }
-  check_plotted(sweep, summary.observables);
-  if (sweep.spec().every) write_mean_series(sweep, journal, summary, folder);
-  write_summary_figure(sweep, summary, folder);
+  if (has_results) write_means(sweep, journal, summary, options, folder);
+  publish();
+  folder.remove_checkpoints_files();
+  outcome.kept_earlier = false;
+  if (has_results) check_plotted(sweep, summary.observables);
   return outcome;
 }
 

@@ -16,11 +16,31 @@ struct SweepOutcome {
   bool interrupted = false;
   uint64_t failed = 0;
   RunResult first_failure;
+  bool kept_earlier = false;  ///< the folder still holds the results that it was to replace
+};
+
+/// Runs share a process, so a plugin that crashes in one takes the others along. A supervisor can
+/// start the sweep again, which then goes one run at a time, so that the next crash names its run.
+struct CrashWatch {
+  static constexpr int64_t no_run = -2;
+  static constexpr int64_t several_runs = -1;
+
+  std::atomic<int64_t> in_flight = no_run;  ///< or the number of the only one
+  int earlier_signal = 0;                   ///< that ended the attempt before this one
+  int64_t earlier_in_flight = no_run;
+};
+
+struct SweepRequest {
+  std::filesystem::path folder;
+  bool force = false;  ///< start afresh; without it, a folder with other results is bad input
+  bool allow_changed_plugin = false;
+  Cluster* cluster = nullptr;
+  CrashWatch* crashes = nullptr;
+  /// After each run: how many are done or have failed, and the outcome so far.
+  std::function<void(uint64_t ended, const SweepOutcome&)> progress;
 };
 
 /// Does the runs that the folder's journal lacks, and unless interrupted writes all the results.
-/// With `force` it starts afresh. Without, a folder with any other results is bad input.
-SweepOutcome run_sweep(const Sweep& sweep, const std::filesystem::path& folder, bool force,
-                       const RunnerOptions& options, Cluster* cluster);
+SweepOutcome run_sweep(const Sweep& sweep, const SweepRequest& request, RunnerOptions options);
 
 }  // namespace tessera::host

@@ -8,6 +8,7 @@
 
 #include "host/catalog/model/json.hpp"
 #include "host/engine/simulation/gpu.hpp"
+#include "host/front/console.hpp"
 
 namespace tessera::host {
 namespace {

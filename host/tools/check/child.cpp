@@ -17,7 +17,7 @@ constexpr std::string_view verdict_letters = "PSF";  // as Verdict::Kind
 
 void send_record(const FileHandle& channel, char letter, const std::string& text) {
   const std::string record = letter + text + '\0';
-  if (write(channel.get(), record.data(), record.size()) < 0) _exit(1);
+  if (!write_all(channel, std::as_bytes(std::span(record)))) _exit(1);
 }
 
 Verdict verdict_on(const std::filesystem::path& plugin, const RunSpec& spec, const Check& check,

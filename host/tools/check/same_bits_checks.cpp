@@ -80,7 +80,7 @@ void examine_batch(const Trial& trial, const tessera_ext_batch& batch, const Imp
   check_status(batch.step(list, 2, trial.steps, &errors[2]), errors[2], "a batch");
   for (const int index : {0, 1}) {
     check_status(entries[index].status, errors[index], "a batch");
-    simulations[index].count_steps(outcomes[index].steps_done);
+    simulations[index].accept(trial.steps, TESSERA_OK, outcomes[index], errors[index]);
     (index == 0 ? expected : other_expected).expect_same(Imprint(simulations[index]), "in a batch");
   }
 }

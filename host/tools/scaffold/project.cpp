@@ -10,6 +10,7 @@
 #include "host/catalog/discovery/catalog.hpp"
 #include "host/formats/text/byte_reader.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/location.hpp"
 
 namespace tessera::host {
 namespace {
@@ -75,7 +76,7 @@ std::string for_cmake(std::string text) {
 
 // The bare name, if that leads to this very program.
 std::string tessera_for_shell() {
-  const fs::path self = executable_folder() / "tessera";
+  const fs::path self = own_installation().program();
   std::error_code ignored;
   const bool on_path = equivalent(find_program("tessera").value_or(""), self, ignored);
   return on_path ? "tessera" : for_shell(self);
@@ -95,7 +96,7 @@ std::vector<std::string> commands_inside(const std::string& name) {
 Project::Project(const fs::path& folder, const std::string& kind)
     : folder_(folder.has_filename() ? folder : folder.parent_path()),
       name_(folder_.filename()),
-      templates_(executable_folder().parent_path() / "share/tessera/templates"),
+      templates_(own_installation().prefix() / "share/tessera/templates"),
       kind_(lower_case(kind)) {
   check_model_name(name_);
   const std::vector<std::string> kinds = {"lattice", "network", "c"};
@@ -119,7 +120,7 @@ std::string Project::filled_in(const fs::path& template_file) const {
       {"@TYPE@", type_name(name_)},
       {"@SOURCE@", source().filename()},
       {"@LANGUAGE@", kind_ == "c" ? "C" : "CXX"},
-      {"@PREFIX@", for_cmake(executable_folder().parent_path())},
+      {"@PREFIX@", for_cmake(own_installation().prefix())},
       {"@COMMANDS@", join(commands_inside(name_), "\n")}};
   for (const auto& [blank, value] : blanks) text = replaced(text, blank, value);
   return text;

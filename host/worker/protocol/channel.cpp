@@ -41,17 +41,6 @@ ssize_t despite_signals(Call call) {
   return result;
 }
 
-template <typename Bytes, typename Move>
-bool move_all(Bytes& bytes, Move move) {
-  for (size_t done = 0; done < bytes.size();) {
-    const ssize_t moved =
-        despite_signals([&] { return move(bytes.data() + done, bytes.size() - done); });
-    if (moved <= 0) return false;
-    done += moved;
-  }
-  return true;
-}
-
 bool send_packet(int socket, const Packet& packet) {
   Envelope envelope;
   envelope.header = {packet.body.size(), packet.pixels.size()};
@@ -65,12 +54,12 @@ bool send_packet(int socket, const Packet& packet) {
   } else {
     envelope.message.msg_controllen = 0;
   }
-  const auto put = [socket](const uint8_t* bytes, size_t count) {
-    return ::send(socket, bytes, count, MSG_NOSIGNAL);
+  const auto put = [socket](std::span<const uint8_t> rest) {
+    return ::send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
   };
   return despite_signals([&] { return sendmsg(socket, &envelope.message, MSG_NOSIGNAL); }) ==
              sizeof(PacketHeader) &&
-         move_all(packet.body, put) && move_all(packet.pixels, put);
+         move_all(std::span(packet.body), put) && move_all(std::span(packet.pixels), put);
 }
 
 }  // namespace
@@ -141,8 +130,12 @@ std::optional<Packet> Channel::receive() {
   }
   packet.body.resize(envelope.header.body_bytes);
   packet.pixels.resize(envelope.header.pixel_bytes);
-  const auto get = [socket](uint8_t* bytes, size_t count) { return recv(socket, bytes, count, 0); };
-  if (!move_all(packet.body, get) || !move_all(packet.pixels, get)) return std::nullopt;
+  const auto get = [socket](std::span<uint8_t> rest) {
+    return recv(socket, rest.data(), rest.size(), 0);
+  };
+  if (!move_all(std::span(packet.body), get) || !move_all(std::span(packet.pixels), get)) {
+    return std::nullopt;
+  }
   return packet;
 }
 

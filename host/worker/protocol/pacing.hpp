@@ -13,16 +13,6 @@ using Instant = std::chrono::time_point<std::chrono::steady_clock, Seconds>;
 
 inline constexpr Seconds frame_time{1.0 / 60};
 
-/// Sizes the calls of `step`: long enough to keep the kernels' speed, short enough to answer soon.
-class ChunkSizer {
- public:
-  [[nodiscard]] uint64_t steps() const { return steps_; }
-  void record(uint64_t steps, Seconds taken);
-
- private:
-  uint64_t steps_ = 1;
-};
-
 /// Hands out steps at a set speed. A run that falls behind does not hurry to catch up.
 class Metronome {
  public:

@@ -29,9 +29,26 @@ namespace tessera::host {
 TESSERA_ON_THE_WIRE(InputFile, field, file, place, surround, mask)
 TESSERA_ON_THE_WIRE(Stroke, field, x, y, to_x, to_y, radius, value, category)
 TESSERA_ON_THE_WIRE(Change, step, set, paint, source)
-TESSERA_ON_THE_WIRE(RunRecord, plugin_version, backend, steps_done, state_hash, sha256)
-TESSERA_ON_THE_WIRE(RunSpec, model, preset, parameters, inputs, steps, seed, replica, every, frames,
-                    average_from, changes, record)
+
+// The window shows one run at a time.
+void to_json(Json& /*json*/, const SweepSpec& /*sweep*/) {}
+void from_json(const Json& /*json*/, SweepSpec& /*sweep*/) {}
+
+template <typename Whole>
+concept ListsItsMembers = std::same_as<Whole, RunSpec> || std::same_as<Whole, RunRecord>;
+
+template <ListsItsMembers Whole>
+void to_json(Json& json, const Whole& whole) {
+  Whole::for_each_member(whole,
+                         [&](const char* key, const auto& member, auto...) { json[key] = member; });
+}
+
+template <ListsItsMembers Whole>
+void from_json(const Json& json, Whole& whole) {
+  Whole::for_each_member(
+      whole, [&](const char* key, auto& member, auto...) { json.at(key).get_to(member); });
+}
+
 TESSERA_ON_THE_WIRE(View, field, x, y, width, height, pixels_x, pixels_y, mode)
 TESSERA_ON_THE_WIRE(Frame, step, view)
 TESSERA_ON_THE_WIRE(ColorRange, minimum, maximum)

@@ -6,6 +6,7 @@
 
 #include "host/base/error.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/location.hpp"
 
 namespace tessera::host {
 namespace {
@@ -28,7 +29,7 @@ WorkerLink::WorkerLink(std::function<void()> wake) : wake_(std::move(wake)) {
   const FileHandle workers_end(ends[1]);
   channel_ = std::make_unique<Channel>(FileHandle(ends[0]));
   process_ = std::make_unique<ChildProcess>(Command{
-      .arguments = {executable_folder() / "tessera", "worker"}, .third_file = workers_end.get()});
+      .arguments = {own_installation().program(), "worker"}, .third_file = workers_end.get()});
   listener_ = std::thread([this] { listen(); });
 }
 

@@ -1,4 +1,6 @@
 tessera_add_plugin(counter plugins/counter.c)
+tessera_add_plugin(counter_rebuilt plugins/counter.c)
+target_compile_definitions(counter_rebuilt PRIVATE COUNTER_DRIFT=1)
 tessera_add_plugin(ring plugins/ring.c)
 tessera_add_plugin(shapes plugins/shapes.c)
 set(needed tessera counter ring shapes)
@@ -16,7 +18,7 @@ set_target_properties(mock_driver PROPERTIES PREFIX "")
 
 tessera_add_test(host
   SOURCES base_test.cpp bench_test.cpp command_test.cpp descriptors_test.cpp loader_test.cpp
-    results_test.cpp run_file_test.cpp run_loop_test.cpp shapes_test.cpp simulation_test.cpp
-    values_test.cpp
-  LIBRARIES tessera_results tessera_test_support
+    results_test.cpp run_file_test.cpp run_loop_test.cpp run_test.cpp shapes_test.cpp
+    simulation_test.cpp values_test.cpp
+  LIBRARIES tessera_cli tessera_test_support
   NEEDS ${needed} mock_driver)

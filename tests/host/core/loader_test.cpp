@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "host/front/location.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {
@@ -67,6 +68,26 @@ TEST_F(Loader, AHangingFileIsNamedAndTheOthersStillRun) {
   EXPECT_THAT(run.errors, HasSubstr("load_hangs.so: it hangs on loading"));
 }
 
+TEST_F(Loader, AProbeIsRememberedUntilItsFileChanges) {
+  const auto errors_of = [&](const std::string& model) { return tessera({"run", model}).errors; };
+  environment_ = {"XDG_CACHE_HOME=" + (folder_ / "cache").string()};
+  (void)errors_of("counter");
+  add_plugin("load_hangs");
+  environment_.emplace_back("TESSERA_PROBE_SECONDS=0.2");  // too short for the others, under load
+  constexpr const char* remembered = "is not tried again until it changes";
+  EXPECT_THAT(errors_of("counter"),
+              AllOf(HasSubstr("hangs on loading"), Not(HasSubstr(remembered))));
+  EXPECT_THAT(errors_of("counter"), HasSubstr(remembered));
+  EXPECT_THAT(errors_of("load_hangs"), Not(HasSubstr(remembered)));
+
+  environment_.pop_back();
+  folder_.write("mine/load_hangs.so", file_contents(folder_ / "mine/ring.so"));
+  EXPECT_THAT(errors_of("counter"),
+              AllOf(HasSubstr("which hides"), Not(HasSubstr("hangs on loading"))));
+  folder_.write("cache/tessera/probes.cbor", "damaged");
+  EXPECT_EQ(json_of({"run", "counter"})["steps"], 10);
+}
+
 TEST_F(Loader, WhatAPluginPrintsDoesNotSpoilItsProbe) {
   environment_ = {"RING_CHATTERS=1"};
   EXPECT_EQ(file_listed(json_of({"list"}), "ring"), folder_ / "mine/ring.so");
@@ -111,8 +132,8 @@ TEST_F(Loader, ABuildFindsAFileDroppedIntoItsCheckout) {
 
 TEST_F(Loader, CopyingOverALoadedPluginHarmsNobody) {
   const std::filesystem::path file = folder_ / "mine/counter.so";
-  const Catalog catalog = make_catalog({}, probe_plugins({file}));
-  const LoadedModel model = load_model(catalog.find("counter"));
+  const Catalog catalog = make_catalog({}, probe_plugins({file}, own_installation()));
+  const LoadedModel model = load_model(catalog.find("counter"), own_installation());
   WholeSimulation simulation(model, make_setup(model.descriptor(), {}));
   std::ofstream(file, std::ios::binary) << file_contents(test::test_plugin_file("ring"));
 
@@ -122,9 +143,11 @@ TEST_F(Loader, CopyingOverALoadedPluginHarmsNobody) {
 }
 
 TEST_F(Loader, AFileThatChangedSinceItsProbeIsProbedAgain) {
-  const Catalog catalog = make_catalog({}, probe_plugins({folder_ / "mine/ring.so"}));
+  const Catalog catalog =
+      make_catalog({}, probe_plugins({folder_ / "mine/ring.so"}, own_installation()));
   folder_.write("mine/ring.so", file_contents(test::test_plugin_file("load_crashes")));
-  EXPECT_THAT(refusal([&] { (void)load_model(catalog.find("ring")); }, Error::Kind::failure),
+  EXPECT_THAT(refusal([&] { (void)load_model(catalog.find("ring"), own_installation()); },
+                      Error::Kind::failure),
               AllOf(HasSubstr("ring.so"), HasSubstr("crashed")));
 }
 

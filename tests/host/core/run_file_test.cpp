@@ -1,5 +1,7 @@
 #include "host/catalog/spec/run_file.hpp"
 
+#include <random>
+
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {
@@ -115,6 +117,42 @@ TEST(RunFile, EndlessKeysAreRefused) {
     key += "." + std::string(depth % 2 == 0 ? "a" : "','");
   EXPECT_THAT(refusal([&] { (void)parse_run_file(key + " = 1", "a.toml"); }),
               HasSubstr("too deeply"));
+}
+
+TEST(RunFile, NoStringHidesAnEndlessKeyAndNoneIsTakenForOne) {
+  std::string dots;
+  for (int depth = 0; depth < 200000; ++depth) dots += ".a";
+  for (const std::string text : {R"('''it's''')", R"("""a"b""")", R"("""a\"""b""")", "'''a''''",
+                                 R"("\"")", R"('\')", "'''\n#'''", "''", "'#'"}) {
+    EXPECT_THAT(
+        refusal([&] { (void)parse_run_file("x={k=" + text + ",a" + dots + "=1}", "a.toml"); }),
+        HasSubstr("too deeply"))
+        << text;
+  }
+  EXPECT_EQ(parse_run_file("model = '''it's\n" + dots + "''' # " + dots, "a.toml").model,
+            "it's\n" + dots);
+}
+
+TEST(RunFile, AListOfMillionsIsRefusedBeforeItIsBuilt) {
+  std::string text = "model = 'counter'\nsweep.vary.rate = [";
+  for (int value = 0; value < 5'000'000; ++value) text += "1,";
+  EXPECT_THAT(refusal([&] { (void)parse_run_file(text + "]", "a.toml"); }),
+              HasSubstr("line 2: the file has too many"));
+}
+
+TEST(RunFile, AnyBytesInAPathComeBack) {
+  std::mt19937 random(5);
+  const std::array pieces{"a",  "\xC3\xA9", "\xE9", "\xEE\xBE\x80", "\xED\xA0\x80", "\xE0\x80\x80",
+                          "\"", "\xFF",     "\n"};
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string name = "/absent/";
+    for (int piece = 0; piece < 3; ++piece) name += pieces.at(random() % pieces.size());
+    const RunSpec spec{
+        .model = "counter", .inputs = {{"count", name}}, .record = {.sha256 = {{name, "0"}}}};
+    const RunSpec back = parse_run_file(format_run_file(spec, test_model().descriptor()), "a.toml");
+    ASSERT_EQ(back.inputs, spec.inputs);
+    ASSERT_EQ(back.record.sha256, spec.record.sha256);
+  }
 }
 
 TEST(RunFile, ARecordKeepsGivenValuesApartFromDefaults) {

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "host/engine/loop/progress.hpp"
+#include "host/cli/progress.hpp"
 #include "host/engine/loop/time_average.hpp"
 #include "tests/host/core/fixtures.hpp"
 

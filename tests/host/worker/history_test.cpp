@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "host/engine/loop/chunk_sizer.hpp"
 #include "host/worker/protocol/pacing.hpp"
 
 namespace tessera::host {
@@ -91,7 +92,7 @@ TEST(Pacing, ALateRunDoesNotHurry) {
 
 TEST(Pacing, ChunksFillAFrameInWholePasses) {
   const auto settled = [](double seconds_a_step) {
-    ChunkSizer sizer;
+    ChunkSizer sizer(frame_time);
     for (int call = 0; call < 20; ++call) {
       sizer.record(sizer.steps(), Seconds(seconds_a_step * sizer.steps()));
     }

@@ -8,6 +8,7 @@
 #include "host/catalog/discovery/catalog.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/location.hpp"
 #include "tests/host/worker/watcher.hpp"
 
 namespace {
@@ -17,7 +18,7 @@ using namespace tessera;
 constexpr uint64_t viewport_side = 1000;
 
 double unwatched_seconds(const host::RunSpec& spec, const std::string& backend) {
-  host::Command command{{host::executable_folder() / "tessera", "run", spec.model, "--json",
+  host::Command command{{host::own_installation().program(), "run", spec.model, "--json",
                          "--backend", backend, "--steps", std::to_string(spec.steps.value_or(0))}};
   for (const host::Setting& setting : spec.parameters) {
     command.arguments.insert(command.arguments.end(),
@@ -63,7 +64,8 @@ void measure(const std::vector<std::string>& words) {
   for (size_t index = 3; index < words.size(); ++index) {
     spec.parameters.push_back(host::parse_setting(words[index], "watch_cost"));
   }
-  const std::filesystem::path plugin = host::discover_plugins().find(spec.model).file;
+  const std::filesystem::path plugin =
+      host::discover_plugins({}, host::own_installation()).find(spec.model).file;
   double frames_per_second = 0;
   const double plain = host::median_of_five([&] { return unwatched_seconds(spec, backend); });
   const double watched = host::median_of_five(

@@ -4,6 +4,7 @@
 
 #include "host/catalog/discovery/catalog.hpp"
 #include "host/formats/rasters/image.hpp"
+#include "host/front/location.hpp"
 #include "tests/host/worker/headless.hpp"
 #include "tests/host/worker/watcher.hpp"
 
@@ -112,8 +113,8 @@ TEST(Worker, SavesAPictureFieldsAndAVideo) {
 
 TEST(CudaWorker, SwitchingBackEndsKeepsTheStateOfEveryModel) {
   TESSERA_NEEDS_GPU();
-  const Catalog catalog =
-      make_catalog({}, probe_plugins(plugin_files_in({test::build_folder() / "plugins"})));
+  const Catalog catalog = make_catalog(
+      {}, probe_plugins(plugin_files_in({test::build_folder() / "plugins"}), own_installation()));
   ASSERT_FALSE(catalog.models.empty());
   for (const CatalogEntry& entry : catalog.models) {
     if (!entry.model.supports(Backend::cuda)) continue;

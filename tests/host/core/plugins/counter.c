@@ -7,6 +7,11 @@
 
 #include "lists.h"
 
+/* Another build of the same version, with other results. */
+#ifndef COUNTER_DRIFT
+#define COUNTER_DRIFT 0
+#endif
+
 enum { WIDTH, HEIGHT, RATE, GAIN, NOISY, FAULT, FAULT_STEP, LIMIT, TINT, LABEL, MAP, PARAMETERS };
 enum { NO_FAULT, FAILS, TURNS_NAN, STALLS, CHEATS };
 enum { COUNT_FIELD, LEVEL_FIELD, ODD_AT_FIELD };
@@ -153,7 +158,8 @@ static tessera_status info(tessera_instance* self, const tessera_instance_info**
 
 static void advance_row(void* data, uint64_t row) {
   tessera_instance* self = data;
-  const int32_t rate = (int32_t)number(self, RATE) + (has_fault(self, CHEATS) && !self->plain);
+  const int32_t rate =
+      (int32_t)number(self, RATE) + COUNTER_DRIFT + (has_fault(self, CHEATS) && !self->plain);
   for (uint64_t i = row * self->shape[1]; i < (row + 1) * self->shape[1]; ++i) {
     self->count[i] += rate;
     if (number(self, NOISY))

@@ -1,4 +1,5 @@
-#include "host/engine/loop/progress.hpp"
+#include "host/cli/progress.hpp"
+#include "host/front/console.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "host/engine/loop/interrupt.hpp"
+#include "host/cli/interrupt.hpp"
 
 #include <csignal>
 #include <cstdint>
@@ -17,7 +17,7 @@ void on_interrupt(int signal) {
   const int64_t milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
   int64_t first = 0;
   if (!first_interrupt_milliseconds.compare_exchange_strong(first, milliseconds) &&
-      milliseconds - first >= 1000) {
+      milliseconds - first >= 1000 && signal != SIGHUP) {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
@@ -26,12 +26,18 @@ void on_interrupt(int signal) {
 
 }  // namespace
 
+std::vector<int> stop_signals() {
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler == SIG_IGN) return {SIGINT, SIGTERM};
+  return {SIGINT, SIGTERM, SIGHUP};
+}
+
 const std::atomic<bool>& catch_interrupts() {
   struct sigaction action {};
   action.sa_handler = on_interrupt;
   action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
+  for (const int signal : stop_signals()) sigaction(signal, &action, nullptr);
   return was_interrupted;
 }
 

@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "host/catalog/spec/run_spec.hpp"
+#include "host/formats/text/file_hash.hpp"
+#include "host/formats/text/words.hpp"
+
+namespace tessera::host {
+namespace {
+
+using std::filesystem::path;
+
+// The recorded .prj that was read along with the file; empty if none was.
+std::string prj_in(const RunRecord& record, const path& file) {
+  for (const auto& entry : record.sha256) {
+    const path other = entry.first;
+    if (other != file && is_prj(other) && other.parent_path() == file.parent_path() &&
+        (other.stem() == file.stem() || other.stem() == file.stem().stem())) {
+      return other;
+    }
+  }
+  return "";
+}
+
+// A renamed project keeps some end of each path, below some folder above the results.
+path where_it_is_now(const path& file, const std::string& sha256, const path& folder) {
+  std::error_code ignored;
+  if (exists(file, ignored)) return file;
+  for (path above = folder;; above = above.parent_path()) {
+    for (path start = file.parent_path();; start = start.parent_path()) {
+      path candidate = above / file.lexically_relative(start);
+      if (is_regular_file(candidate, ignored) && access(candidate.c_str(), R_OK) == 0 &&
+          file_sha256(candidate) == sha256) {
+        return candidate;
+      }
+      if (!start.has_relative_path()) break;
+    }
+    if (!above.has_relative_path()) break;
+  }
+  // One that has also changed is then reported as that.
+  return exists(folder / file.filename(), ignored) ? folder / file.filename() : file;
+}
+
+}  // namespace
+
+bool is_prj(const path& file) { return lower_case(file.extension().string()) == ".prj"; }
+
+std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& now) {
+  std::vector<std::string> sentences;
+  if (!earlier.plugin_version.empty() && earlier.plugin_version != now.plugin_version) {
+    sentences.push_back(fmt::format("the run was recorded with version {} of the model, not {}",
+                                    earlier.plugin_version, now.plugin_version));
+  }
+  const auto tell = [&](const std::string& file, const char* what) {
+    sentences.push_back(fmt::format("{} has {} since the run was recorded", file, what));
+  };
+  for (const auto& [file, hash] : now.sha256) {
+    const auto recorded = earlier.sha256.find(file);
+    if (recorded == earlier.sha256.end()) continue;
+    if (recorded->second != hash) tell(file, "changed");
+    const std::string had = prj_in(earlier, file);
+    const std::string has = prj_in(now, file);
+    if (!had.empty() && had != has) tell(had, "gone");
+    if (had.empty() && !has.empty() && !earlier.plugin_sha256.empty()) tell(has, "appeared");
+  }
+  return sentences;
+}
+
+void find_moved_inputs(RunSpec& spec, const path& folder) {
+  if (spec.record.sha256.empty()) return;
+  const RunRecord recorded = spec.record;
+  const auto move = [&](const std::string& file, const std::string& now) {
+    spec.record.sha256.erase(file);
+    spec.record.sha256[now] = recorded.sha256.at(file);
+    for (InputFile& input : spec.inputs) {
+      if (input.file == file) input.file = now;
+    }
+    for (Setting& setting : spec.parameters) {
+      if (setting.value == file) setting.value = now;
+    }
+    for (SweepAxis& axis : spec.sweep.vary)
+      std::replace(axis.values.begin(), axis.values.end(), file, now);
+  };
+  for (const auto& [file, hash] : recorded.sha256) {
+    if (is_prj(file)) continue;
+    const path now = where_it_is_now(file, hash, weakly_canonical(absolute(folder / ".")));
+    if (now == file) continue;
+    move(file, now);
+    const path prj = prj_in(recorded, file);
+    if (!prj.empty()) move(prj, now.parent_path() / prj.filename());
+  }
+}
+
+}  // namespace tessera::host

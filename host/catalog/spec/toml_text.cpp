@@ -1,0 +1,86 @@
+#include "host/catalog/spec/toml_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/formats/text/byte_reader.hpp"
+#include "host/formats/text/words.hpp"
+
+namespace tessera::host {
+namespace {
+
+constexpr size_t most_dots_in_a_key = 16;
+constexpr size_t most_toml_parts = 4'000'000;
+
+bool starts_with_disguise(std::string_view text) {
+  return text.size() >= 3 && (text.starts_with("\xEE\xBE") || text.starts_with("\xEE\xBF"));
+}
+
+// Of the string or comment that the text begins with.
+size_t quoted_length(std::string_view text) {
+  const char quote = text[0];
+  if (quote == '#') return std::min(text.find('\n'), text.size());
+  const std::string triple(3, quote);
+  const std::string closer = text.starts_with(triple) ? triple : std::string(1, quote);
+  for (size_t at = closer.size(); at < text.size(); ++at) {
+    if (text[at] == '\n' && closer != triple) return at;
+    if (text[at] == '\\' && quote == '"') {
+      ++at;
+    } else if (text.substr(at).starts_with(closer)) {
+      // A long string may end in quotes of its own.
+      return closer == triple ? std::min(text.find_first_not_of(quote, at), text.size()) : at + 1;
+    }
+  }
+  return text.size();
+}
+
+}  // namespace
+
+std::string disguise_bytes(std::string_view text) {
+  if (is_utf8(text) && reveal_bytes(text) == text) return std::string(text);
+  std::string disguised;
+  for (const unsigned char byte : text) append_utf8(disguised, byte < 0x80 ? byte : 0xEF00 + byte);
+  return disguised;
+}
+
+std::string reveal_bytes(std::string_view text) {
+  std::string bytes;
+  while (!text.empty()) {
+    const bool disguised = starts_with_disguise(text);
+    bytes += disguised ? static_cast<char>(0x80 | (text[1] & 1) << 6 | (text[2] & 0x3F)) : text[0];
+    text.remove_prefix(disguised ? 3 : 1);
+  }
+  return bytes;
+}
+
+std::string with_bare_bytes_disguised(std::string_view document) {
+  std::string text;
+  while (!document.empty()) {
+    const std::string_view line =
+        document.substr(0, std::min(document.find('\n'), document.size()) + 1);
+    text += is_utf8(line) ? std::string(line) : disguise_bytes(line);
+    document.remove_prefix(line.size());
+  }
+  return text;
+}
+
+void refuse_outsized_toml(std::string_view text, const std::filesystem::path& file) {
+  size_t dots = 0;
+  size_t parts = 0;
+  for (size_t at = 0; at < text.size();) {
+    const char letter = text[at];
+    dots = letter == '\n' || letter == ',' ? 0 : dots + (letter == '.' ? 1 : 0);
+    parts += std::string_view(",.=[{").find(letter) != std::string_view::npos ? 1 : 0;
+    if (dots > most_dots_in_a_key || parts > most_toml_parts) {
+      throw bad_line(file, 1 + std::count(text.begin(), text.begin() + at, '\n'),
+                     dots > most_dots_in_a_key
+                         ? "keys are nested too deeply"
+                         : fmt::format("the file has too many keys and values; the limit is {}",
+                                       most_toml_parts));
+    }
+    at += letter == '"' || letter == '\'' || letter == '#' ? quoted_length(text.substr(at)) : 1;
+  }
+}
+
+}  // namespace tessera::host

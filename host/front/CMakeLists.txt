@@ -1,0 +1,1 @@
+tessera_add_host_library(front SOURCES console.cpp LIBRARIES tessera_base)

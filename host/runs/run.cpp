@@ -1,0 +1,231 @@
+#include "host/runs/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/base/names.hpp"
+#include "host/engine/bands/fitting.hpp"
+#include "host/engine/simulation/launch.hpp"
+#include "host/engine/simulation/whole_simulation.hpp"
+#include "host/formats/text/words.hpp"
+#include "host/results/checkpoint/checkpointer.hpp"
+
+namespace tessera::host {
+namespace {
+
+std::unique_ptr<Simulation> launch_on(const Machine& machine, const LoadedModel& model,
+                                      const RunSpec& spec) {
+  Setup setup = make_setup(model.descriptor(), spec);
+  setup.device = machine.device;
+  if (machine.threads) setup.threads = machine.threads;
+  if (machine.inputs) setup.cache = machine.inputs;
+  setup.cancel = machine.interrupt;
+  setup.log = machine.log;
+  setup.pictured = machine.pictured;
+  return launch(model, setup, machine.backend, [&](const LoadedModel& loaded, const Setup& how) {
+    return make_fitting_simulation(loaded, how, {machine.memory_limit, machine.cluster});
+  });
+}
+
+// The steps that a few seconds take.
+uint64_t steps_worth_repeating(const Simulation& simulation) {
+  const uint64_t updates = uint64_t{1} << (simulation.backend() == Backend::cuda ? 38 : 33);
+  constexpr uint64_t most_steps = uint64_t{1} << 20;
+  return std::min(most_steps,
+                  1 + updates / std::max<uint64_t>(1, simulation.info().updates_per_step));
+}
+
+// The ABI has no status for it.
+bool tells_of_divergence(const PluginError& error) {
+  return error.status() == TESSERA_FAILED &&
+         std::string_view(error.what()).find("NaN") != std::string_view::npos;
+}
+
+size_t changes_until(const std::vector<Change>& changes, uint64_t step) {
+  return std::count_if(changes.begin(), changes.end(),
+                       [&](const Change& change) { return change.step <= step; });
+}
+
+}  // namespace
+
+Run::Run(const LoadedModel& model, const RunSpec& spec, const Machine& machine)
+    : Run(spec, launch_on(machine, model, spec), machine.interrupt) {}
+
+Run::Run(RunSpec spec, std::unique_ptr<Simulation> simulation, const std::atomic<bool>* interrupt,
+         Seconds chunk_time)
+    : spec_(std::move(spec)),
+      simulation_(std::move(simulation)),
+      first_values_(simulation_->info().values),
+      loop_(*simulation_, {.steps = spec_.steps.value_or(simulation_->model().default_steps),
+                           .changes = std::move(spec_.changes),
+                           .interrupt = interrupt,
+                           .check_every = spec_.every,
+                           .chunk_time = chunk_time}) {
+  if (!spec_.average_from) return;
+  const size_t scalars = simulation_->info().scalar_observables().size();
+  watch(average_.emplace(*spec_.average_from, std::vector<Moments>(scalars)));
+}
+
+Run::~Run() = default;
+
+const RunSpec& Run::recorded_spec() {
+  if (!recorded_) {
+    recorded_ = resolved_spec(spec_, simulation_->model(), first_values_);
+    recorded_->every = spec_.every.value_or(default_every);
+    recorded_->sweep = {};
+    recorded_->record.plugin_sha256 = simulation_->instance().model().sha256();
+  }
+  recorded_->changes = loop_.plan().changes;
+  return *recorded_;
+}
+
+void Run::restore(const Checkpoint& checkpoint, bool allow_changed_plugin) {
+  is_repeatable_ = false;
+  const RunRecord& now = recorded_spec().record;
+  checkpoint.require_same_inputs(*simulation_, now);
+  const std::string& plugin = checkpoint.spec().record.plugin_sha256;
+  const bool changed = plugin != now.plugin_sha256;
+  const auto differs_at =
+      changed && !allow_changed_plugin ? first_difference_from(checkpoint) : std::nullopt;
+
+  checkpoint.restore(*simulation_, now);
+  const std::string file = simulation_->instance().model().file();
+  if (differs_at) {
+    throw checkpoint.refusal(
+        fmt::format("{} has changed, and no longer repeats this run by step {}; "
+                    "--allow-changed-plugin goes on all the same",
+                    file, *differs_at));
+  }
+  if (changed && !plugin.empty()) {
+    warn(fmt::format("{} has changed since the checkpoint was written{}", file,
+                     allow_changed_plugin ? "" : ", but repeats as much of the run as was tried"));
+  }
+  if (average_) *average_ = TimeAverage(average_->first_step(), checkpoint.averages());
+  const std::vector<Change>& changes = loop_.plan().changes;
+  loop_.go_on_with(changes, changes_until(changes, steps_done()));
+}
+
+// Repeats the run up to the checkpoint, or as far as is worth it.
+std::optional<uint64_t> Run::first_difference_from(const Checkpoint& checkpoint) {
+  const InstanceInfo& info = simulation_->info();
+  const uint64_t reach = std::min(checkpoint.header().step, steps_worth_repeating(*simulation_));
+  uint64_t row_step = 0;
+  std::optional<std::vector<double>> row;
+  checkpoint.replay_series(info.scalar_observables().size(), [&](uint64_t step, auto scalars) {
+    if (step > reach) return;
+    row_step = step;
+    row.emplace(scalars.begin(), scalars.end());
+  });
+
+  const auto reaches = [&](uint64_t step) {
+    loop_.advance_to(step);
+    const std::atomic<bool>* interrupt = loop_.plan().interrupt;
+    if (interrupt != nullptr && *interrupt) throw failure("interrupted before any new step");
+    return steps_done() == step;
+  };
+  if (row && !(reaches(row_step) && same_numbers(*row, observe(false).scalars))) return row_step;
+  if (reach < checkpoint.header().step) return std::nullopt;
+  if (reaches(reach) && simulation_->hash() == checkpoint.header().state_hash) return std::nullopt;
+  return reach;
+}
+
+void Run::record(OutputFolder& folder, std::optional<uint64_t> checkpoint_interval,
+                 const Checkpoint* restored) {
+  keeper_ = std::make_unique<Checkpointer>(folder, *simulation_, recorded_spec(),
+                                           checkpoint_interval, average(), restored);
+  watch(*keeper_);
+}
+
+void Run::advance(uint64_t steps) {
+  loop_.advance_to(steps_done() + std::min(steps, never - steps_done()));
+  if (const auto& divergence = loop_.divergence()) throw failure(divergence->message);
+}
+
+RunOutcome Run::finish() {
+  try {
+    return loop_.finish();
+  } catch (const PluginError& error) {
+    if (keeper_ && tells_of_divergence(error))
+      keeper_->fail(*simulation_, {recover_last_rows(), error.what()});
+    throw;
+  }
+}
+
+// A call of `step` that fails gives no rows, so a twin is taken there, and on from row to row.
+// Gives the last step that is known to be sound.
+uint64_t Run::recover_last_rows() {
+  uint64_t sound = steps_done();
+  if (!is_repeatable_ || simulation_->ranks() * simulation_->slices() > 1 ||
+      sound > steps_worth_repeating(*simulation_))
+    return sound;
+  const uint64_t failed_by = std::min(last_step(), sound + loop_.chunk());
+  try {
+    Setup setup = simulation_->instance().setup();
+    setup.log = [](LogLevel, const std::string&) {};
+    const std::unique_ptr<Simulation> twin =
+        std::make_unique<WholeSimulation>(simulation_->instance().model(), setup);
+    RunLoop replay(*twin, {.changes = loop_.plan().changes, .interrupt = loop_.plan().interrupt});
+    for (uint64_t row = keeper_->next_row(sound + 1); row <= failed_by;
+         row = keeper_->next_row(row + 1)) {
+      replay.advance_to(row);
+      if (replay.now() != row) break;
+      keeper_->take_row(row, replay.observe(false).scalars);
+      sound = row;
+    }
+  } catch (const PluginError&) {
+    return sound;
+  }
+  return sound;
+}
+
+size_t Run::field_named(const std::string& name) const {
+  const std::vector<Field>& fields = simulation_->info().fields;
+  if (const auto index = index_of(fields, name)) return *index;
+  throw bad_input(
+      fmt::format("there is no field {}; {}", excerpt(name), suggest(name, names_of(fields))));
+}
+
+std::vector<double> Run::read(const std::string& field) {
+  const size_t index = field_named(field);
+  const tessera_element element = simulation_->info().fields[index].element;
+  std::vector<double> all;
+  all.reserve(simulation_->info().cell_count());
+  for_each_strip(*simulation_, index, [&](const View& strip, const void* values) {
+    for (uint64_t cell = 0; cell < strip.width * strip.height; ++cell) {
+      all.push_back(element_at(element, values, cell));
+    }
+  });
+  return all;
+}
+
+void Run::write(const std::string& field, std::vector<double> values) {
+  const InstanceInfo& info = simulation_->info();
+  simulation_->write(
+      {field_named(field), 0, 0, info.picture_width, info.picture_height, std::move(values)});
+  is_repeatable_ = false;
+  loop_.settle();
+}
+
+void Run::change(Change change) {
+  loop_.change(std::move(change));
+  if (keeper_) (void)recorded_spec();
+}
+
+void Run::save(const std::filesystem::path& folder, bool overwrite) {
+  advance(0);
+  OutputFolder claimed(folder,
+                       overwrite ? OutputFolder::Claim::replace : OutputFolder::Claim::empty);
+  RunSpec spec = recorded_spec();
+  spec.steps = std::max(spec_.steps.value_or(0), steps_done());
+  spec.frames.reset();
+  Checkpointer keeper(claimed, *simulation_, spec, std::nullopt, average(), nullptr);
+  const RunOutcome outcome = loop_.outcome();
+  if (keeper.next_row(outcome.steps) == outcome.steps) {
+    keeper.take_row(outcome.steps, outcome.observation.scalars);
+  }
+  keeper.finish(*simulation_, outcome);
+}
+
+}  // namespace tessera::host

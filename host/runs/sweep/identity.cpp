@@ -1,0 +1,69 @@
+#include "host/runs/sweep/identity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/catalog/spec/toml_text.hpp"
+#include "host/runs/sweep/grid.hpp"
+
+namespace tessera::host {
+namespace {
+
+constexpr std::string_view plugin_key = "plugin_sha256 = \"";
+
+// Each file's path is replaced by its name and hash.
+std::vector<std::string> comparable_lines(const std::string& identity, bool with_prj) {
+  std::vector<std::string> lines = split_list(with_bare_bytes_disguised(identity), '\n');
+  std::erase_if(
+      lines, [](const std::string& line) { return line.empty() || line.starts_with(plugin_key); });
+  const auto heading = std::find(lines.begin(), lines.end(), "[record.sha256]");
+  if (heading == lines.end()) return lines;
+  const std::vector<std::string> hashes(heading + 1, lines.end());
+  lines.erase(heading, lines.end());
+
+  std::vector<std::string> files;
+  for (const std::string& entry : hashes) {
+    const size_t equals = std::min(entry.rfind("\" = \""), entry.size() - 1);
+    const std::string quoted = entry.substr(0, equals + 1);
+    const std::filesystem::path file = entry.substr(0, equals);
+    if (is_prj(file) && !with_prj) continue;
+    const std::string& name = files.emplace_back(fmt::format(
+        "{} (SHA-256 {:.16})", file.filename().string(), entry.substr(entry.rfind(' ') + 2)));
+    for (std::string& line : lines) {
+      if (const size_t at = line.find(quoted); at != std::string::npos)
+        line.replace(at, quoted.size(), name);
+    }
+  }
+  std::sort(files.begin(), files.end());
+  lines.insert(lines.end(), files.begin(), files.end());
+  return lines;
+}
+
+}  // namespace
+
+std::string sweep_difference(const std::string& earlier, const std::string& now) {
+  const bool with_prj = !plugin_sha256_in(earlier).empty();  // 1.0 did not record them
+  const std::vector<std::string> old_lines = comparable_lines(earlier, with_prj);
+  const std::vector<std::string> new_lines = comparable_lines(now, with_prj);
+  if (old_lines == new_lines) return "";
+  const auto only_in = [](const auto& lines, const auto& others) {
+    const auto found = std::find_if(lines.begin(), lines.end(), [&](const std::string& line) {
+      return std::find(others.begin(), others.end(), line) == others.end();
+    });
+    return found == lines.end() ? std::string() : "`" + found->substr(0, 200) + "`";
+  };
+  const std::string had = only_in(old_lines, new_lines);
+  const std::string has = only_in(new_lines, old_lines);
+  if (had.empty()) return has.empty() ? "its settings are in another order" : "it lacks " + has;
+  return has.empty() ? "it has " + had : fmt::format("it has {} where this one has {}", had, has);
+}
+
+std::string plugin_sha256_in(const std::string& identity) {
+  const size_t key = identity.rfind("\n" + std::string(plugin_key));
+  if (key == std::string::npos) return "";
+  const size_t start = key + 1 + plugin_key.size();
+  return identity.substr(start, identity.find('"', start) - start);
+}
+
+}  // namespace tessera::host

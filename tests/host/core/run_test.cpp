@@ -1,0 +1,115 @@
+#include "host/runs/run.hpp"
+
+#include <malloc.h>
+
+#include <cmath>
+#include <csignal>
+#include <future>
+
+#include "host/results/checkpoint/checkpoint.hpp"
+#include "tests/host/core/fixtures.hpp"
+
+namespace tessera::host {
+namespace {
+
+// Inside a test, `Run` is a member of testing::Test.
+using HostRun = Run;
+
+RunSpec noisy_counter(uint64_t seed) {
+  return {.parameters = settings_from({"noisy=true", "size=40"}), .steps = 300, .seed = seed};
+}
+
+Machine on_the_cpu() { return {.backend = Backend::cpu}; }
+
+TEST(Run, TwoGoSideBySideAsEachDoesAlone) {
+  const auto alone = [](uint64_t seed) {
+    return HostRun(test_model(), noisy_counter(seed), on_the_cpu()).finish().hash;
+  };
+  const std::array expected{alone(1), alone(2)};
+  ASSERT_NE(expected[0], expected[1]);
+
+  HostRun first(test_model(), noisy_counter(1), on_the_cpu());
+  HostRun second(test_model(), noisy_counter(2), on_the_cpu());
+  for (uint64_t steps = 0; steps < 15; ++steps) {
+    first.advance(steps);
+    second.advance(14 - steps);
+  }
+  auto other_thread = std::async(std::launch::async, [&] { return second.finish().hash; });
+  EXPECT_EQ(first.finish().hash, expected[0]);
+  EXPECT_EQ(other_thread.get(), expected[1]);
+}
+
+TEST(Run, TenThousandLeakNoMemoryOrDescriptor) {
+  const auto make_and_destroy = [](int count) {
+    for (int made = 0; made < count; ++made) {
+      const LoadedModel model = load_unprobed(test::test_plugin_file("counter")).front();
+      HostRun run(model, {.steps = 3, .average_from = 1}, on_the_cpu());
+      ASSERT_EQ(run.finish().observation.scalars[0], 3 * 24);
+    }
+  };
+  const auto descriptors = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
+  make_and_destroy(200);
+  const auto descriptors_before = descriptors();
+  const size_t bytes_before = mallinfo2().uordblks;
+  make_and_destroy(10'000);
+  EXPECT_EQ(descriptors(), descriptors_before);
+  EXPECT_LT(mallinfo2().uordblks, bytes_before + 10'000 * 16) << "the least block is 32 bytes";
+}
+
+TEST(Run, PrintsNothingAndLeavesSignalsAlone) {
+  const TempFolder folder;
+  testing::internal::CaptureStderr();
+  testing::internal::CaptureStdout();
+  HostRun run(test_model(), {.parameters = settings_from({"label=hello"})}, on_the_cpu());
+  run.advance(3);
+  run.save(folder / "saved");
+  EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
+  EXPECT_EQ(std::signal(SIGTERM, SIG_DFL), SIG_DFL);
+}
+
+TEST(Run, TakesInputsFromMemory) {
+  Machine machine = on_the_cpu();
+  machine.inputs = std::make_shared<InputCache>();
+  const std::filesystem::path grid = machine.inputs->provide(Raster{3, 1, {5, 6, 7}});
+  HostRun lattice(test_model(), {.inputs = {{"count", grid}}}, machine);
+  lattice.advance(2);
+  EXPECT_THAT(lattice.read("count"), ElementsAre(7, 8, 9));
+
+  const std::string path_of_three = machine.inputs->provide([](uint32_t flags) {
+    return Graph{flags, 2, {0, 1, 3, 4}, {1, 0, 2, 1}, {}, std::string("a\0b\0c\0", 6), {0, 2, 4}};
+  });
+  const LoadedModel ring = load_unprobed(test::test_plugin_file("ring")).front();
+  EXPECT_THAT(HostRun(ring, {.parameters = {{"graph", path_of_three}}}, machine).read("degree"),
+              ElementsAre(1, 2, 1));
+  EXPECT_THAT(refusal([&] {
+                HostRun(ring, {.parameters = {{"graph", grid}}}, machine);
+              }),
+              HasSubstr("another kind of input"));
+}
+
+TEST(Run, IsReadWrittenChangedSavedAndRestored) {
+  const TempFolder folder;
+  HostRun run(test_model(), {.parameters = settings_from({"width=2", "height=1"})}, on_the_cpu());
+  run.advance(4);
+  run.write("count", {100, NAN});
+  run.change({.set = settings_from({"rate=3"})});
+  run.advance(2);
+  EXPECT_THAT(run.read("count"), ElementsAre(106, 10));
+  EXPECT_EQ(run.observe().scalars[0], 116);
+  EXPECT_THAT(refusal([&] { (void)run.read("cuont"); }), HasSubstr("did you mean 'count'?"));
+  run.save(folder / "saved");
+  EXPECT_THAT(refusal([&] { run.save(folder / "saved"); }), HasSubstr("already holds results"));
+
+  const Checkpoint checkpoint(folder / "saved/checkpoint.h5");
+  HostRun again(test_model(), checkpoint.spec(), on_the_cpu());
+  again.restore(checkpoint);
+  again.advance(1);
+  EXPECT_EQ(again.steps_done(), 7);
+  EXPECT_THAT(again.read("count"), ElementsAre(109, 13));
+}
+
+}  // namespace
+
+}  // namespace tessera::host
