@@ -77,13 +77,13 @@ FieldStyle chosen_style(const InstanceInfo& info, size_t field, const std::strin
   return style;
 }
 
-HexagonStyle hexagons_for(const View& cells, uint64_t longest_side) {
+HexagonStyle hexagons_for(const View& cells, uint64_t most_pixels) {
   constexpr double comfortable_side = 1024;
   const Point size = CellLayout{.lattice = Lattice::hexagonal}.bounds(cells).size();
   const double side = std::max(size.x, size.y);
   // With an even width, odd rows are shifted by whole pixels.
   const double wanted = std::clamp(2 * std::floor(comfortable_side / side / 2), 4.0, 64.0);
-  const double most = static_cast<double>(longest_side) / side;
+  const double most = static_cast<double>(most_pixels) / side;
   return {most >= 2 ? std::min(wanted, 2 * std::floor(most / 2)) : most};
 }
 

@@ -48,8 +48,8 @@ struct HexagonStyle {
   bool operator==(const HexagonStyle&) const = default;
 };
 
-/// Hexagons large enough to be seen, in a picture of these cells that is at most that long.
-[[nodiscard]] HexagonStyle hexagons_for(const View& cells, uint64_t longest_side);
+/// Hexagons large enough to be seen, in a picture of these cells with no longer a side.
+[[nodiscard]] HexagonStyle hexagons_for(const View& cells, uint64_t most_pixels);
 
 /// `values` in the style, over any backdrop and under the frame's overlays. The picture covers the
 /// view's bounds in its CellLayout, with a pixel for each of the view's unless cells are hexagons.

@@ -105,6 +105,7 @@ namespace uses_old_rule {
 using namespace old_rule;
 
 static_assert(sign(0.0F) == 1 && mod(-1, 3) == -1);
+// NOLINTNEXTLINE(performance-type-promotion-in-math-fn): that is what an old rule does
 static_assert(std::same_as<decltype(floor(1.0F)), decltype(::floor(1.0F))>);
 static_assert(std::same_as<decltype(atan2(1, 2.0F)), decltype(::atan2(1, 2.0F))>);
 
