@@ -6,6 +6,8 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 namespace tessera::host {
 namespace {
@@ -23,15 +25,31 @@ unsigned allow_many_threads() {
 
 struct ThreadPool::Arena : tbb::task_arena {
   using tbb::task_arena::task_arena;
+
+  // TBB starts more threads for new arenas while those of old ones still spin, until hundreds fight
+  // over the cores. So an arena is kept for the next pool of its size.
+  struct Spares {
+    std::mutex mutex;
+    std::multimap<unsigned, std::unique_ptr<Arena>> by_size;
+  };
+  static Spares& spares() {
+    static auto* const kept = new Spares;
+    return *kept;
+  }
 };
 
 ThreadPool::ThreadPool(unsigned threads) : size_(tbb::info::default_concurrency()) {
   const unsigned most = allow_many_threads();
   if (threads != 0) size_ = std::min(threads, most);
-  arena_ = std::make_unique<Arena>(static_cast<int>(size_));
+  const std::lock_guard lock(Arena::spares().mutex);
+  auto spare = Arena::spares().by_size.extract(size_);
+  arena_ = spare ? std::move(spare.mapped()) : std::make_unique<Arena>(static_cast<int>(size_));
 }
 
-ThreadPool::~ThreadPool() = default;
+ThreadPool::~ThreadPool() {
+  const std::lock_guard lock(Arena::spares().mutex);
+  Arena::spares().by_size.emplace(size_, std::move(arena_));
+}
 
 void ThreadPool::for_each(uint64_t count, const std::function<void(uint64_t)>& task) {
   if (size_ == 1 || count <= 1) {

@@ -39,22 +39,24 @@ TEST(Run, TwoGoSideBySideAsEachDoesAlone) {
   EXPECT_EQ(other_thread.get(), expected[1]);
 }
 
-TEST(Run, TenThousandLeakNoMemoryOrDescriptor) {
-  const auto make_and_destroy = [](int count) {
-    for (int made = 0; made < count; ++made) {
+TEST(Run, TenThousandLeakNoMemoryDescriptorOrThread) {
+  const auto make_and_destroy = [](int runs) {
+    for (int made = 0; made < runs; ++made) {
       const LoadedModel model = load_unprobed(test::test_plugin_file("counter")).front();
       HostRun run(model, {.steps = 3, .average_from = 1}, on_the_cpu());
       ASSERT_EQ(run.finish().observation.scalars[0], 3 * 24);
     }
   };
-  const auto descriptors = [] {
-    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  const auto count = [](const char* folder) {
+    return std::distance(std::filesystem::directory_iterator(folder), {});
   };
   make_and_destroy(200);
-  const auto descriptors_before = descriptors();
+  const auto descriptors_before = count("/proc/self/fd");
+  const auto threads_before = count("/proc/self/task");
   const size_t bytes_before = mallinfo2().uordblks;
   make_and_destroy(10'000);
-  EXPECT_EQ(descriptors(), descriptors_before);
+  EXPECT_EQ(count("/proc/self/fd"), descriptors_before);
+  EXPECT_LE(count("/proc/self/task"), threads_before + 2 * ThreadPool().size());
   EXPECT_LT(mallinfo2().uordblks, bytes_before + 10'000 * 16) << "the least block is 32 bytes";
 }
 

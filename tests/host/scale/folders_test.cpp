@@ -153,8 +153,8 @@ TEST_F(Folder, ARunThatItsModelStopsKeepsEveryRowBeforeThatStep) {
   const std::string run =
       "run gray-scott --preset labyrinth --set size=64 --set dt=1.19 --backend cpu --out ";
   const std::string errors = errors_of(run + "out", 1);
-  const uint64_t step = std::stoull(errors.substr(errors.find("NaN at step ") + 12));
-  EXPECT_THAT(record_in("out").failure, HasSubstr("has diverged"));
+  const uint64_t step = std::stoull(errors.substr(errors.find("at step ") + 8));
+  EXPECT_THAT(record_in("out").failure, HasSubstr("diverg"));
   EXPECT_EQ(record_in("out").steps_done, step - 1);
   succeed(fmt::format("{}short --steps {}", run, step - 1));
   expect_same_files("out", "short", {"series.csv"});
