@@ -1,2 +1,2 @@
-# cpu_peers.py compiles this for itself. The target keeps it under the warnings and the linter.
-add_executable(plain_laser plain_laser.cpp)
+# The scripts compile these for themselves. The target keeps them under the warnings and the linter.
+add_executable(plain_peers plain_laser.cpp plain_stencils.cpp)

@@ -11,15 +11,14 @@ from typing import Any
 import cupy
 import jax
 import jax.numpy as jnp
+import stencils
 import torch
 from cupyx.scipy import ndimage
+from stencils import Array, State
 from timing import report, run_chosen
 
 SIDE = 16384
 STEPS = 64
-
-Array = Any
-State = tuple[Array, ...]
 
 
 def report_synchronised(model: str, peer: str, updates: float, run: Callable[[], object]) -> None:
@@ -51,13 +50,7 @@ def around(xp: Any, grid: Array) -> list[Array]:
 
 
 def gray_scott() -> None:
-    def step(xp: Any, u: Array, v: Array) -> State:
-        reaction = u * v * v
-        return (
-            u + 0.16 * (sum(around(xp, u)) - 4 * u) - reaction + 0.035 * (1 - u),
-            v + 0.08 * (sum(around(xp, v)) - 4 * v) + reaction - 0.095 * v,
-        )
-
+    step = stencils.gray_scott
     state = tuple(torch.rand(2, SIDE, SIDE, device="cuda") * 0.5)
     time_lattice("gray-scott", state, lambda *s: step(torch, *s), lambda _, *s: step(jnp, *s))
 

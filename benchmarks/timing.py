@@ -1,5 +1,6 @@
 """How every peer is timed and reported."""
 
+import fnmatch
 import json
 import statistics
 import sys
@@ -19,9 +20,11 @@ def report(model: str, peer: str, updates: float, run: Callable[[], object]) -> 
 
 
 def run_chosen(models: Mapping[str, Callable[[], None]]) -> None:
-    """Times the models named on the command line, or all of them."""
-    unknown = set(sys.argv[1:]) - set(models)
+    """Times what the command line names, in which * stands for any text, or else everything."""
+    patterns = sys.argv[1:] or ["*"]
+    unknown = [pattern for pattern in patterns if not fnmatch.filter(models, pattern)]
     if unknown:
-        sys.exit(f"unknown model {', '.join(sorted(unknown))}; choose from {', '.join(models)}")
-    for name in sys.argv[1:] or models:
-        models[name]()
+        sys.exit(f"unknown model {', '.join(unknown)}; choose from {', '.join(models)}")
+    for pattern in patterns:
+        for name in fnmatch.filter(models, pattern):
+            models[name]()
