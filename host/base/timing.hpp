@@ -16,14 +16,16 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// Calls `measure` once to warm up, and gives the median of five more calls.
+inline constexpr unsigned usual_timings = 5;
+
+/// Calls `measure` once to warm up, and gives the median of `timings` more calls.
 template <typename Measure>
-[[nodiscard]] double median_of_five(Measure measure) {
+[[nodiscard]] double median_of(unsigned timings, Measure measure) {
   measure();
-  std::vector<double> results(5);
+  std::vector<double> results(timings);
   for (double& result : results) result = measure();
   std::sort(results.begin(), results.end());
-  return results[2];
+  return (results[(timings - 1) / 2] + results[timings / 2]) / 2;
 }
 
 }  // namespace tessera::host

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -25,6 +26,10 @@ bool is_among(const std::vector<std::string>& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
+bool matches(const std::string& pattern, const std::string& name) {
+  return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
 std::vector<LoadedModel> benched_models(const Arguments& arguments) {
   const Catalog catalog = read_catalog(arguments);
   std::vector<LoadedModel> models;
@@ -40,6 +45,8 @@ BenchJob make_job(const LoadedModel& model, Workload workload, const Arguments& 
   for (const std::string& text : arguments.all("--set")) {
     workload.settings.push_back(parse_setting(text, "--set"));
   }
+  workload.timings = static_cast<unsigned>(
+      std::min<uint64_t>(arguments.number("--timings", 1).value_or(usual_timings), 1000));
   Setup setup = read_setup(arguments, model.descriptor(), {.parameters = workload.settings});
   setup.backend = workload.backend;
   setup.log = [](LogLevel, const std::string&) {};
@@ -56,12 +63,15 @@ std::vector<BenchJob> chosen_jobs(const Arguments& arguments) {
     for (const Workload& workload : workloads_of(model)) {
       if (wish && workload.backend != wish) continue;
       if (!is_among(names, workload.name)) names.push_back(workload.name);
-      if (only.empty() || is_among(only, workload.name))
+      const auto picks = [&](const std::string& pattern) {
+        return matches(pattern, workload.name);
+      };
+      if (only.empty() || std::any_of(only.begin(), only.end(), picks))
         jobs.push_back(make_job(model, workload, arguments));
     }
   }
   for (const std::string& name : only) {
-    if (is_among(names, name)) continue;
+    if (std::any_of(names.begin(), names.end(), std::bind_front(matches, name))) continue;
     throw bad_input(
         fmt::format("there is no workload {}; {}", excerpt(name), suggest(name, names)));
   }
@@ -154,7 +164,9 @@ Subcommand bench_command() {
   using Count = Option::Count;
   const Options options{
       {"MODEL", "", "The models to time (default: all)", Count::repeated},
-      {"--only", "NAME", "Time only the workloads of this name", Count::repeated},
+      {"--only", "NAME", "Time only the workloads of this name, in which * is any text",
+       Count::repeated},
+      {"--timings", "N", "Take the median of N timings (default: 5)"},
       {"--set", "KEY=VALUE", "Change a parameter in every workload", Count::repeated},
       {"--backend", "auto|cpu|cuda", "Time only this back end's workloads (default: all)"},
       {"--threads", "N", "CPU threads (default: a row with 1 and a row with 2)"},

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "fire.hpp"
 
 namespace fire {
@@ -25,6 +27,13 @@ tessera::Benchmark dense_fire(tessera_backend backend, std::uint64_t side) {
                                       {"density", "0.62"},
                                       {"fires", std::to_string(side * side / 10000)}};
   return {size, backend, settings, 0, 64, 0.5};
+}
+
+tessera::Benchmark dense_fire_with(const char* name, const tessera::Settings& more) {
+  tessera::Benchmark workload = dense_fire(TESSERA_BACKEND_CUDA, 16384);
+  workload.baseline = std::exchange(workload.name, name);
+  workload.settings.insert(workload.settings.end(), more.begin(), more.end());
+  return workload;
 }
 
 }  // namespace
@@ -79,6 +88,12 @@ void Fire::describe(tessera::Describe<Fire>& model) {
   model.benchmark(dense_fire(TESSERA_BACKEND_CUDA, 16384));
   model.benchmark(dense_fire(TESSERA_BACKEND_CUDA, 65536));
   model.benchmark(dense_fire(TESSERA_BACKEND_CPU, 4096));
+  model.benchmark(dense_fire_with("closed", {{"boundary", "closed"}}));
+  model.benchmark(dense_fire_with("regrowth", {{"growth", "0.01"}, {"lightning", "1e-6"}}));
+  model.benchmark({.name = "one-ignition",
+                   .settings = {{"size", "8192"}, {"density", "0.62"}, {"fires", "1"}},
+                   .steps = 1000000,
+                   .baseline = "4096"});
 }
 
 }  // namespace fire

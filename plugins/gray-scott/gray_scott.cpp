@@ -1,6 +1,8 @@
 // The Gray-Scott reaction, with the parameters of Pearson, Science 261, 189 (1993).
 #include "tessera/lattice.hpp"
 
+#include "workloads.hpp"
+
 namespace {
 
 struct GrayScott {
@@ -141,24 +143,7 @@ void GrayScott::describe(tessera::Describe<GrayScott>& model) {
   model.preset("worms", "Stripes that grow at their ends",
                {{"feed", "0.046"}, {"kill", "0.065"}, {"start", "scattered"}});
 
-  constexpr double kBytesPerUpdate = 2 * sizeof(Cell);
-  model.benchmark({"16384",
-                   TESSERA_BACKEND_CUDA,
-                   {{"width", "16384"}, {"height", "16384"}, {"start", "scattered"}},
-                   96,
-                   192,
-                   kBytesPerUpdate});
-  model.benchmark({.name = "sliced",
-                   .backend = TESSERA_BACKEND_CUDA,
-                   .settings = {{"width", "32768"}, {"height", "32768"}, {"start", "scattered"}},
-                   .steps = 1024,
-                   .memory_limit = 4ULL << 30});
-  model.benchmark({"4096",
-                   TESSERA_BACKEND_CPU,
-                   {{"width", "4096"}, {"height", "4096"}, {"start", "scattered"}},
-                   48,
-                   96,
-                   kBytesPerUpdate});
+  for (const tessera::Benchmark& workload : gray_scott::workloads()) model.benchmark(workload);
 }
 
 }  // namespace

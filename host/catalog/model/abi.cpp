@@ -195,6 +195,9 @@ void note_extensions(const tessera_model& abi, ModelDescriptor& model) {
   note_extension<tessera_ext_batch>(abi, model, &tessera_ext_batch::step);
   note_extension<tessera_ext_benchmarks>(abi, model);
   note_extension<tessera_ext_live>(abi, model, &tessera_ext_live::set);
+  using Resident = tessera_ext_resident;
+  note_extension<Resident>(abi, model, &Resident::keep, &Resident::share_ghosts, &Resident::fetch,
+                           &Resident::store);
   note_extension<tessera_ext_series>(abi, model, &tessera_ext_series::step);
   note_extension<tessera_ext_state>(abi, model, &tessera_ext_state::save, &tessera_ext_state::load);
   note_extension<tessera_ext_write>(abi, model, &tessera_ext_write::write);

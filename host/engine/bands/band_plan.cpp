@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace tessera::host {
 namespace {
@@ -28,6 +29,17 @@ uint64_t bytes_per_row(const BandNeeds& needs, unsigned lanes) {
 uint64_t most_useful_rows(const BandNeeds& needs, uint64_t halo) {
   return std::max(roomy_slice_bytes / std::max<uint64_t>(1, needs.layout.row_bytes),
                   std::clamp(needs.rows / 16, 6 * halo, 32 * halo));
+}
+
+// Ghost rows cost in proportion to the depth, and the pause after a trip in inverse proportion.
+uint64_t best_resident_depth(const BandNeeds& needs) {
+  if (needs.backend == Backend::cpu) return deepest_cpu_trip;
+  constexpr uint64_t whole_passes = 48;  // a multiple of every usual number of steps a pass
+  constexpr double bytes_at_one_unit = 1 << 18;
+  const double units =
+      std::sqrt(bytes_at_one_unit / static_cast<double>(needs.layout.row_bytes * reach_of(needs)));
+  return whole_passes *
+         std::clamp<uint64_t>(std::lround(units), 1, deepest_gpu_trip / whole_passes);
 }
 
 }  // namespace
@@ -67,6 +79,14 @@ BandPlan plan_bands(const BandNeeds& needs, uint64_t limit) {
   plan.lanes = static_cast<unsigned>(std::min<uint64_t>(plan.lanes, plan.slices));
   plan.spares = std::min(plan.slices, plan.lanes + slices_held_back);
   return plan;
+}
+
+std::optional<BandPlan> plan_resident_bands(const BandNeeds& needs, uint64_t limit) {
+  const uint64_t reach = reach_of(needs);
+  const uint64_t depth = std::min(best_resident_depth(needs), needs.rows / (3 * reach));
+  const uint64_t room = limit / std::max<uint64_t>(1, needs.layout.working_bytes_per_row);
+  if (depth == 0 || needs.rows + 6 * depth * reach > room) return std::nullopt;
+  return BandPlan{.depth = depth, .resident = true};
 }
 
 }  // namespace tessera::host

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "host/catalog/model/descriptors.hpp"
 #include "tessera/ext/bands.h"
@@ -29,13 +30,17 @@ struct BandNeeds {
 struct BandPlan {
   uint64_t slices = 1;
   unsigned lanes = 1;
-  uint64_t spares = 0;  ///< buffers that take results while neighbours still need the old rows
-  uint64_t depth = 1;   ///< steps a trip
+  uint64_t spares = 0;    ///< buffers that take results while neighbours still need the old rows
+  uint64_t depth = 1;     ///< steps a trip
+  bool resident = false;  ///< the rows stay on the back end
 };
 
 [[nodiscard]] uint64_t least_working_memory(const BandNeeds& needs);
 
 /// `limit` is at least least_working_memory, and there are at least `reach` rows.
 [[nodiscard]] BandPlan plan_bands(const BandNeeds& needs, uint64_t limit);
+
+/// None if the rows and their ghosts pass `limit`, or are too few to have a middle.
+[[nodiscard]] std::optional<BandPlan> plan_resident_bands(const BandNeeds& needs, uint64_t limit);
 
 }  // namespace tessera::host

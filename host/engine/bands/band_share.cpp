@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "host/base/memory.hpp"
+#include "host/engine/bands/resident_rows.hpp"
+#include "host/engine/bands/sliced_rows.hpp"
 #include "host/engine/cluster/assignment.hpp"
 #include "host/formats/text/words.hpp"
 
@@ -13,28 +16,6 @@ namespace {
 
 constexpr uint64_t relayed_piece_bytes = uint64_t{4} << 20;
 
-BandPlan plan_share(const Instance& instance, const tessera_band_layout& layout, RowRange rows,
-                    const RankPlace& place, const BandOptions& options) {
-  const std::string& model = instance.model().descriptor().name;
-  const uint64_t height = instance.info().shape[0];
-  const uint64_t most_ranks = height / std::max<uint64_t>(1, layout.reach);
-  if (static_cast<uint64_t>(place.size) > most_ranks) {
-    throw bad_input(fmt::format("{}: a grid of {} can be split over {} at most, not {}", model,
-                                counted(height, "row"), counted(most_ranks, "rank"), place.size));
-  }
-  const BandNeeds needs{layout, rows.count, instance.setup().backend, options.lanes};
-  const uint64_t least = least_working_memory(needs);
-  if (options.memory_limit && *options.memory_limit < least) {
-    throw PluginError(
-        TESSERA_OUT_OF_MEMORY,
-        fmt::format("--memory-limit is too small for {} at this width: the least that works is "
-                    "{} bytes{}",
-                    model, least, least < 1024 ? "" : " (" + format_bytes(least) + ")"));
-  }
-  const uint64_t available = std::max(least, memory_share(instance.setup(), place) / 4 * 3);
-  return plan_bands(needs, std::min(available, options.memory_limit.value_or(available)));
-}
-
 // The rows of pixels whose first cells lie in `rows`.
 RowRange pixel_rows(const View& view, RowRange rows) {
   const auto first_from = [&](uint64_t row) {
@@ -42,12 +23,6 @@ RowRange pixel_rows(const View& view, RowRange rows) {
     return static_cast<uint64_t>((cells * view.pixels_y + view.height - 1) / view.height);
   };
   return {first_from(rows.first), first_from(rows.end()) - first_from(rows.first)};
-}
-
-void split_into_pieces(uint64_t bytes, const std::function<void(uint64_t, uint64_t)>& visit) {
-  for (uint64_t offset = 0; offset < bytes; offset += relayed_piece_bytes) {
-    visit(offset, std::min(relayed_piece_bytes, bytes - offset));
-  }
 }
 
 }  // namespace
@@ -66,12 +41,41 @@ BandShare::BandShare(std::unique_ptr<Instance> instance, const BandOptions& opti
       calls_(instance_->require<tessera_ext_bands>("run in bands")),
       layout_(band_layout(*instance_)),
       ranks_(options.cluster != nullptr ? &options.cluster->communicator() : nullptr),
-      place_(ranks_ != nullptr ? ranks_->place() : RankPlace{}),
-      plan_(plan_share(*instance_, layout_, rows_of(place_.rank), place_, options)),
-      rows_(*instance_, layout_, rows_of(place_.rank), plan_) {
+      place_(ranks_ != nullptr ? ranks_->place() : RankPlace{}) {
+  const uint64_t height = instance_->info().shape[0];
+  const uint64_t most_ranks = height / std::max<uint64_t>(1, layout_.reach);
+  if (static_cast<uint64_t>(place_.size) > most_ranks) {
+    throw bad_input(fmt::format("{}: a grid of {} can be split over {} at most, not {}",
+                                instance_->model().descriptor().name, counted(height, "row"),
+                                counted(most_ranks, "rank"), place_.size));
+  }
+  hold_rows(options);
   if (ranks_ == nullptr) return;
-  above_ = rows_.allocate(plan_.depth * layout_.reach);
-  below_ = rows_.allocate(plan_.depth * layout_.reach);
+  above_ = rows_->allocate(plan_.depth * layout_.reach);
+  below_ = rows_->allocate(plan_.depth * layout_.reach);
+}
+
+void BandShare::hold_rows(const BandOptions& options) {
+  const RowRange rows = rows_of(place_.rank);
+  const BandNeeds needs{layout_, rows.count, instance_->setup().backend, options.lanes};
+  const uint64_t least = least_working_memory(needs);
+  const uint64_t limit = options.memory_limit.value_or(std::numeric_limits<uint64_t>::max());
+  if (limit < least) {
+    throw PluginError(
+        TESSERA_OUT_OF_MEMORY,
+        fmt::format("--memory-limit is too small for {} at this width: the least that works is "
+                    "{} bytes{}",
+                    instance_->model().descriptor().name, least,
+                    least < 1024 ? "" : " (" + format_bytes(least) + ")"));
+  }
+  const uint64_t share = memory_share(instance_->setup(), place_);
+  if (const auto resident = plan_resident_bands(needs, std::min(limit, share - share / 16))) {
+    plan_ = *resident;
+    rows_ = ResidentRows::make(*instance_, layout_, rows, plan_.depth);
+    if (rows_) return;
+  }
+  plan_ = plan_bands(needs, std::clamp(share / 4 * 3, least, limit));
+  rows_ = std::make_unique<SlicedRows>(*instance_, layout_, rows, plan_);
 }
 
 RowRange BandShare::rows_of(int rank) const {
@@ -79,22 +83,18 @@ RowRange BandShare::rows_of(int rank) const {
 }
 
 void BandShare::start() {
-  rows_.start();
+  rows_->start();
   if (ranks_ == nullptr) return;
   std::vector<BandPlan> plans(place_.size);
   ranks_->all_gather(std::as_bytes(std::span(&plan_, 1)), std::as_writable_bytes(std::span(plans)));
-  for (const BandPlan& other : plans) {
-    plan_.depth = std::min(plan_.depth, other.depth);
-    slices_of_ranks_.push_back(other.slices);
-  }
+  for (const BandPlan& other : plans) plan_.depth = std::min(plan_.depth, other.depth);
 }
 
-SlicedRows::Ghosts BandShare::gather_ghosts(uint64_t count) {
+HeldRows::Ghosts BandShare::exchange(std::span<const std::byte> top,
+                                     std::span<const std::byte> bottom) {
   const bool wraps = layout_.wraps != 0;
-  const std::span<std::byte> top = rows_.top(count);
-  const std::span<std::byte> bottom = rows_.bottom(count);
   if (ranks_ == nullptr) {
-    return wraps ? SlicedRows::Ghosts{bottom.data(), top.data()} : SlicedRows::Ghosts{};
+    return wraps ? HeldRows::Ghosts{bottom.data(), top.data()} : HeldRows::Ghosts{};
   }
   const auto neighbour = [&](int rank) {
     const bool inside = rank >= 0 && rank < place_.size;
@@ -124,11 +124,11 @@ StepOutcome BandShare::accept(Bytes partials, uint64_t steps, double* series) {
 }
 
 StepOutcome BandShare::trip(uint64_t steps, bool every_step, double* series) {
-  const SlicedRows::Ghosts ghosts = gather_ghosts(steps * layout_.reach);
-  return accept(rows_.advance(steps, every_step, ghosts), steps, series);
+  return accept(rows_->advance(steps, every_step, std::bind_front(&BandShare::exchange, this)),
+                steps, series);
 }
 
-bool BandShare::measure() { return accept(rows_.measure(), 0, nullptr).finished; }
+bool BandShare::measure() { return accept(rows_->measure(), 0, nullptr).finished; }
 
 void BandShare::render(const View& view, void* pixels) {
   const uint64_t pixel_row_bytes =
@@ -140,7 +140,7 @@ void BandShare::render(const View& view, void* pixels) {
     pixels = own_pixels.data();
   }
   const tessera_view abi_view = view.abi();
-  rows_.for_each_band({view.y, view.height}, [&](const tessera_band& band) {
+  rows_->for_each_band({view.y, view.height}, [&](const tessera_band& band) {
     instance_->call(calls_.render, &band, &abi_view, pixels);
   });
   const auto pixels_of = [&](int rank) {
@@ -154,52 +154,36 @@ void BandShare::render(const View& view, void* pixels) {
 
 void BandShare::write(const Patch& patch) {
   const tessera_patch abi_patch = patch.abi();
-  rows_.for_each_band({patch.y, patch.height}, [&](const tessera_band& band) {
+  rows_->for_each_band({patch.y, patch.height}, [&](const tessera_band& band) {
     instance_->call(calls_.write, &band, &abi_patch);
   });
 }
 
-void BandShare::for_each_piece(const std::function<void(std::span<std::byte>)>& visit) const {
-  rows_.for_each_band(rows_of(place_.rank), [&](const tessera_band& band) {
-    split_into_pieces(band.rows * layout_.row_bytes, [&](uint64_t offset, uint64_t bytes) {
-      visit({static_cast<std::byte*>(band.data) + offset, bytes});
-    });
-  });
-}
-
-void BandShare::for_each_remote_piece(
-    const std::function<void(int, std::span<std::byte>)>& visit) const {
-  Bytes piece;
-  for (int rank = 1; rank < place_.size; ++rank) {
-    for (uint64_t slice = 0; slice < slices_of_ranks_[rank]; ++slice) {
-      const RowRange rows = rows_of(rank).part(slice, slices_of_ranks_[rank]);
-      split_into_pieces(rows.count * layout_.row_bytes, [&](uint64_t, uint64_t bytes) {
-        piece.resize(bytes);
-        visit(rank, piece);
-      });
+void BandShare::for_each_piece(
+    const std::function<void(int, RowRange, std::span<std::byte>)>& visit) const {
+  const uint64_t most = std::max<uint64_t>(1, relayed_piece_bytes / layout_.row_bytes);
+  const HeldRows::Buffer room = rows_->allocate(std::min(most, rows_of(0).count));
+  const int end = place_.rank == 0 ? place_.size : place_.rank + 1;
+  for (int rank = place_.rank; rank < end; ++rank) {
+    const RowRange all = rows_of(rank);
+    for (uint64_t first = all.first; first < all.end(); first += most) {
+      const RowRange rows = all.overlap({first, most});
+      visit(rank, rows, {room.get(), rows.count * layout_.row_bytes});
     }
   }
 }
 
 void BandShare::save_rows(const ByteSink& sink) {
-  if (place_.rank != 0) {
-    return for_each_piece([&](std::span<std::byte> piece) { ranks_->send(0, piece); });
-  }
-  for_each_piece(sink);
-  for_each_remote_piece([&](int rank, std::span<std::byte> piece) {
-    ranks_->receive(rank, piece);
-    sink(piece);
+  for_each_piece([&](int rank, RowRange rows, std::span<std::byte> piece) {
+    rank == place_.rank ? rows_->fetch(rows, piece.data()) : ranks_->receive(rank, piece);
+    place_.rank == 0 ? sink(piece) : ranks_->send(0, piece);
   });
 }
 
 void BandShare::load_rows(const ByteSource& source) {
-  if (place_.rank != 0) {
-    return for_each_piece([&](std::span<std::byte> piece) { ranks_->receive(0, piece); });
-  }
-  for_each_piece(source);
-  for_each_remote_piece([&](int rank, std::span<std::byte> piece) {
-    source(piece);
-    ranks_->send(rank, piece);
+  for_each_piece([&](int rank, RowRange rows, std::span<std::byte> piece) {
+    place_.rank == 0 ? source(piece) : ranks_->receive(0, piece);
+    rank == place_.rank ? rows_->store(rows, piece.data()) : ranks_->send(rank, piece);
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "host/engine/bands/sliced_rows.hpp"
+#include "host/engine/bands/held_rows.hpp"
 #include "host/engine/cluster/cluster.hpp"
 #include "host/engine/simulation/simulation.hpp"
 
@@ -41,11 +41,14 @@ class BandShare {
 
  private:
   [[nodiscard]] RowRange rows_of(int rank) const;
-  [[nodiscard]] SlicedRows::Ghosts gather_ghosts(uint64_t count);
+  /// Keeps the rows on the back end if they fit, and otherwise in slices.
+  void hold_rows(const BandOptions& options);
+  [[nodiscard]] HeldRows::Ghosts exchange(std::span<const std::byte> top,
+                                          std::span<const std::byte> bottom);
   StepOutcome accept(Bytes partials, uint64_t steps, double* series);
-  void for_each_piece(const std::function<void(std::span<std::byte>)>& visit) const;
-  /// On rank 0: room for each piece of the other ranks' rows in turn.
-  void for_each_remote_piece(const std::function<void(int, std::span<std::byte>)>& visit) const;
+  /// A few rows at a time, with room for them: of all ranks on rank 0, and elsewhere its own.
+  void for_each_piece(
+      const std::function<void(int rank, RowRange, std::span<std::byte>)>& visit) const;
 
   std::unique_ptr<Instance> instance_;
   const tessera_ext_bands& calls_;
@@ -53,10 +56,9 @@ class BandShare {
   Communicator* ranks_;
   RankPlace place_;
   BandPlan plan_;
-  std::vector<uint64_t> slices_of_ranks_;
-  SlicedRows rows_;
-  SlicedRows::Buffer above_;
-  SlicedRows::Buffer below_;
+  std::unique_ptr<HeldRows> rows_;
+  HeldRows::Buffer above_;
+  HeldRows::Buffer below_;
 };
 
 }  // namespace tessera::host

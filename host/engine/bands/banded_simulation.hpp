@@ -9,7 +9,7 @@ namespace tessera::host {
 [[nodiscard]] std::unique_ptr<Instance> make_banded_instance(const LoadedModel& model, Setup setup,
                                                              const Cluster* cluster);
 
-/// A lattice held by the host: passed through the back end in slices, split over ranks, or both.
+/// A lattice in bands: passed through the back end in slices, split over ranks, or both.
 /// It lives on rank 0, and the other ranks mirror it in follow_bands.
 class BandedSimulation final : public Simulation {
  public:
@@ -23,6 +23,7 @@ class BandedSimulation final : public Simulation {
   [[nodiscard]] uint64_t steps_done() const override { return steps_done_; }
   [[nodiscard]] uint64_t slices() const override { return share_.plan().slices; }
   [[nodiscard]] uint64_t ranks() const override;
+  [[nodiscard]] bool is_resident() const { return share_.plan().resident; }
   StepOutcome step(uint64_t steps, std::vector<double>* series) override;
   [[nodiscard]] bool has_cheap_series() const override { return true; }
   /// A `reduce` cuts a trip short, and costs a pass over the grid of its own.

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
 #include <condition_variable>
-#include <future>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -63,23 +61,12 @@ class SlicedRows::Trip {
 
 SlicedRows::SlicedRows(const Instance& instance, const tessera_band_layout& layout, RowRange rows,
                        const BandPlan& plan)
-    : instance_(instance),
-      calls_(instance.require<tessera_ext_bands>("run in bands")),
-      layout_(layout),
-      rows_(rows),
-      lanes_(plan.lanes) {
+    : HeldRows(instance, layout, plan.lanes), rows_(rows) {
   const uint64_t longest = rows.part(0, plan.slices).count;
   require_memory((plan.slices + plan.spares) * longest * layout.row_bytes,
                  fmt::format("holding {} rows of the grid", rows.count));
   while (slices_.size() < plan.slices) slices_.push_back(allocate(longest));
   while (spares_.size() < plan.spares) spares_.push_back(allocate(longest));
-}
-
-SlicedRows::Buffer SlicedRows::allocate(uint64_t rows) const {
-  void* buffer = nullptr;
-  instance_.call(calls_.allocate, std::max<uint64_t>(1, rows * layout_.row_bytes), &buffer);
-  return {static_cast<std::byte*>(buffer), [release = calls_.release, raw = instance_.raw()](
-                                               std::byte* data) { release(raw, data); }};
 }
 
 tessera_band SlicedRows::band(uint64_t slice) const {
@@ -91,56 +78,10 @@ std::byte* SlicedRows::last_rows(uint64_t slice, uint64_t rows) const {
   return slices_[slice].get() + (band(slice).rows - rows) * layout_.row_bytes;
 }
 
-std::span<std::byte> SlicedRows::top(uint64_t rows) const {
-  return {slices_.front().get(), rows * layout_.row_bytes};
-}
-
-std::span<std::byte> SlicedRows::bottom(uint64_t rows) const {
-  return {last_rows(slices_.size() - 1, rows), rows * layout_.row_bytes};
-}
-
-void SlicedRows::merge(Bytes& into, const Bytes& from) const {
-  if (from.empty()) return;
-  instance_.call(calls_.merge, into.data(), from.data(), from.size() / layout_.partial_bytes);
-}
-
-Bytes SlicedRows::on_lanes(uint64_t count, const std::function<void(Bytes&)>& task) const {
-  std::vector<Bytes> sums(lanes_, Bytes(count * layout_.partial_bytes));
-  std::vector<std::future<void>> others;
-  for (unsigned lane = 1; lane < lanes_; ++lane) {
-    others.push_back(std::async(std::launch::async, task, std::ref(sums[lane])));
-  }
-  task(sums[0]);
-  for (unsigned lane = 1; lane < lanes_; ++lane) {
-    others[lane - 1].get();
-    merge(sums[0], sums[lane]);
-  }
-  return sums[0];
-}
-
-void SlicedRows::start() {
-  std::atomic<uint64_t> next = 0;
-  on_lanes(0, [&](Bytes&) {
-    for (uint64_t slice = next++; slice < slices_.size(); slice = next++) {
-      const tessera_band rows = band(slice);
-      instance_.call(calls_.start, &rows);
-    }
-  });
-}
-
-Bytes SlicedRows::measure() {
-  std::atomic<uint64_t> next = 0;
-  return on_lanes(1, [&](Bytes& sums) {
-    Bytes partial(sums.size());
-    for (uint64_t slice = next++; slice < slices_.size(); slice = next++) {
-      const tessera_band rows = band(slice);
-      instance_.call(calls_.measure, &rows, partial.data());
-      merge(sums, partial);
-    }
-  });
-}
-
-Bytes SlicedRows::advance(uint64_t steps, bool every_step, const Ghosts& outer) {
+Bytes SlicedRows::advance(uint64_t steps, bool every_step, const Exchange& exchange) {
+  const uint64_t halo = steps * layout_.reach;
+  const Ghosts outer = exchange({slices_.front().get(), halo * layout_.row_bytes},
+                                {last_rows(slices_.size() - 1, halo), halo * layout_.row_bytes});
   Trip trip(*this);
   const auto carry = [&](uint64_t slice, Bytes& partials) {
     const tessera_band rows = band(slice);
@@ -148,7 +89,7 @@ Bytes SlicedRows::advance(uint64_t steps, bool every_step, const Ghosts& outer) 
         .struct_size = sizeof(tessera_band_trip),
         .every_step = every_step ? 1U : 0U,
         .band = &rows,
-        .above = slice == 0 ? outer.above : last_rows(slice - 1, steps * layout_.reach),
+        .above = slice == 0 ? outer.above : last_rows(slice - 1, halo),
         .below = slice + 1 == slices_.size() ? outer.below : slices_[slice + 1].get(),
         .result = trip.result(slice),
         .steps = steps,
@@ -168,17 +109,6 @@ Bytes SlicedRows::advance(uint64_t steps, bool every_step, const Ghosts& outer) 
       throw;
     }
   });
-}
-
-void SlicedRows::for_each_band(RowRange rows,
-                               const std::function<void(const tessera_band&)>& visit) const {
-  for (uint64_t slice = 0; slice < slices_.size(); ++slice) {
-    const tessera_band whole = band(slice);
-    const RowRange part = rows.overlap({whole.first_row, whole.rows});
-    if (part.count == 0) continue;
-    visit({sizeof(tessera_band), 0, part.first, part.count,
-           slices_[slice].get() + (part.first - whole.first_row) * layout_.row_bytes});
-  }
 }
 
 }  // namespace tessera::host

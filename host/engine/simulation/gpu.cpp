@@ -122,7 +122,7 @@ double gpu_copy_bandwidth(uint32_t device) {
   const CurrentContext context(device);
   const DeviceBuffer from(bytes);
   const DeviceBuffer to(bytes);
-  return median_of_five([&] {
+  return median_of(usual_timings, [&] {
     call_driver("cuCtxSynchronize");
     const Stopwatch watch;
     for (int copy = 0; copy < copies; ++copy) {

@@ -1,2 +1,2 @@
-tessera_add_host_library(bench SOURCES at_scale.cpp report.cpp workloads.cpp
+tessera_add_host_library(bench SOURCES at_scale.cpp commands.cpp report.cpp workloads.cpp
   LIBRARIES tessera_front tessera_sweep)

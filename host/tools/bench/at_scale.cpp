@@ -2,12 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "host/base/timing.hpp"
 #include "host/engine/bands/fitting.hpp"
 #include "host/runs/sweep/runner.hpp"
+#include "host/tools/bench/commands.hpp"
 
 namespace tessera::host {
 namespace {
+
+// The plain path makes a launch for each step, so of a long sweep it repeats every so many runs.
+bool is_checked(const Workload& workload, uint64_t run) {
+  constexpr uint64_t checked_steps = 1'000'000;
+  return run % std::max<uint64_t>(1, workload.runs * workload.steps / checked_steps) == 0;
+}
 
 Measurement sweep_once(const LoadedModel& model, const Workload& workload,
                        const RunnerOptions& options) {
@@ -21,9 +30,11 @@ Measurement sweep_once(const LoadedModel& model, const Workload& workload,
   const auto keep = [&](const RunResult& result) {
     if (result.failed()) throw failure(result.error);
     updates += result.updates;
-    total.hash += result.hash;
+    if (is_checked(workload, result.run)) total.hash += result.hash;
   };
-  LocalQueue queue({.runs = sweep.runs(), .keep = keep});
+  const bool plain = (options.setup.flags & TESSERA_SETUP_PLAIN) != 0;
+  const auto left_out = [&](uint64_t run) { return plain && !is_checked(workload, run); };
+  LocalQueue queue({.runs = sweep.runs(), .is_done = left_out, .keep = keep});
   const Stopwatch watch;
   work_through(queue, sweep, options);
   total.seconds = watch.seconds();
@@ -35,6 +46,7 @@ Measurement sweep_once(const LoadedModel& model, const Workload& workload,
 
 Measurement measure_at_scale(const LoadedModel& model, const Workload& workload,
                              const Setup& setup) {
+  if (workload.is_command()) return measure_command(model, workload, setup);
   if (workload.runs == 0) {
     if (!workload.memory_limit) return measure_workload(model, workload, setup);
     return measure_workload(model, workload, setup, [&](const LoadedModel&, const Setup& given) {
@@ -42,7 +54,7 @@ Measurement measure_at_scale(const LoadedModel& model, const Workload& workload,
     });
   }
   Measurement last;
-  const double seconds = median_of_five([&] {
+  const double seconds = median_of(workload.timings, [&] {
     last = sweep_once(model, workload, {.setup = setup, .memory_limit = workload.memory_limit});
     return last.seconds;
   });
@@ -60,13 +72,20 @@ uint64_t plain_hash_at_scale(const LoadedModel& model, const Workload& workload,
 
 std::optional<Workload> baseline_of(const LoadedModel& model, const Workload& workload) {
   if (workload.baseline.empty()) {
-    if (!workload.memory_limit) return std::nullopt;
-    Workload whole = workload;
-    whole.name = "the rate in memory";
-    whole.memory_limit.reset();
-    return whole;
+    Workload simpler = workload;
+    if (std::exchange(simpler.writes_results, false)) {
+      simpler.name = "the rate without --out";
+    } else if (std::exchange(simpler.ranks, std::min(workload.ranks, 1U)) > 1) {
+      simpler.name = "the rate of one process";
+    } else if (std::exchange(simpler.memory_limit, std::nullopt)) {
+      simpler.name = "the rate in memory";
+    } else {
+      return std::nullopt;
+    }
+    return simpler;
   }
-  for (const Workload& other : workloads_of(model)) {
+  for (Workload& other : workloads_of(model)) {
+    other.timings = workload.timings;
     if (other.name == workload.baseline && other.backend == workload.backend) return other;
   }
   throw failure(fmt::format("{} has no benchmark '{}' to compare with", model.descriptor().name,

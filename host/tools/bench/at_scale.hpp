@@ -2,12 +2,14 @@
 
 #include "host/tools/bench/workloads.hpp"
 
-// Workloads with a memory limit or with many runs, whose rates are shares of an ordinary one's.
+// Workloads with a memory limit, many runs or a command, whose rates are shares of an ordinary
+// one's.
 
 namespace tessera::host {
 
-/// As measure_workload, but sliced or as a sweep where the workload says so. A sweep's time
-/// includes making each run and reading it out, and its hash is the sum of its runs' hashes.
+/// As measure_workload, but sliced, as a sweep or as a command where the workload says so. A
+/// sweep's time includes making each run and reading it out, and its hash is the sum over the runs
+/// checked.
 [[nodiscard]] Measurement measure_at_scale(const LoadedModel& model, const Workload& workload,
                                            const Setup& setup);
 

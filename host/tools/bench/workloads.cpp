@@ -37,11 +37,12 @@ Workload default_workload(const ModelDescriptor& model, Backend backend) {
 }
 
 Workload read_workload(const tessera_benchmark* abi, const std::string& model) {
-  if (abi == nullptr || abi->struct_size < sizeof(tessera_benchmark) || abi->name == nullptr ||
+  if (abi == nullptr || !TESSERA_HAS(tessera_benchmark, abi, baseline) || abi->name == nullptr ||
       abi->steps == 0 ||
       (abi->backend != TESSERA_BACKEND_CPU && abi->backend != TESSERA_BACKEND_CUDA)) {
     throw failure(model + " has a benchmark without a struct_size, name, back end or steps");
   }
+  const bool has_commands = TESSERA_HAS(tessera_benchmark, abi, ranks);
   return {
       abi->name,
       Backend{abi->backend},
@@ -52,7 +53,9 @@ Workload read_workload(const tessera_benchmark* abi, const std::string& model) {
       abi->every_step != 0,
       abi->memory_limit != 0 ? std::optional(abi->memory_limit) : std::nullopt,
       abi->runs,
-      abi->baseline != nullptr ? abi->baseline : ""};
+      abi->baseline != nullptr ? abi->baseline : "",
+      has_commands && abi->writes_results != 0,
+      has_commands ? abi->ranks : 0};
 }
 
 // Only differences of this mean anything.
@@ -85,7 +88,7 @@ double memcpy_bandwidth() {
   std::vector<char> to(bytes, 2);
   // Called through a volatile pointer, the copy cannot be optimised away.
   void* (*volatile copy)(void*, const void*, size_t) = std::memcpy;
-  return median_of_five([&] {
+  return median_of(usual_timings, [&] {
     const Stopwatch watch;
     copy(to.data(), from.data(), bytes);
     return 2.0 * static_cast<double>(bytes) / watch.seconds();
@@ -119,7 +122,7 @@ Measurement measure_workload(const LoadedModel& model, const Workload& workload,
   std::optional<uint64_t> hash;
   std::unique_ptr<Simulation> simulation;
   int64_t memory_before = 0;
-  const double seconds = median_of_five([&] {
+  const double seconds = median_of(workload.timings, [&] {
     // Pinning a sliced grid's memory takes far longer than its steps, so such a run just goes on.
     if (!simulation || !workload.memory_limit) {
       simulation.reset();

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "host/base/timing.hpp"
 #include "host/engine/simulation/launch.hpp"
 
 namespace tessera::host {
@@ -20,6 +21,13 @@ struct Workload {
   std::optional<uint64_t> memory_limit;
   uint64_t runs = 0;
   std::string baseline;
+  bool writes_results = false;
+  unsigned ranks = 0;
+
+  bool whole_command = writes_results;  ///< its start and end are timed too
+  unsigned timings = usual_timings;
+
+  [[nodiscard]] bool is_command() const { return whole_command || ranks != 0; }
 };
 
 /// The model's own workloads, or if it has none, one for each of its back ends.
@@ -36,7 +44,7 @@ struct Measurement {
   [[nodiscard]] double updates_per_second() const;
 };
 
-/// The median of five timings after a warm-up, each on a new simulation; by default a whole one.
+/// The median of the timings after a warm-up, each on a new simulation; by default a whole one.
 /// With a memory limit, one simulation serves them all.
 [[nodiscard]] Measurement measure_workload(const LoadedModel& model, const Workload& workload,
                                            const Setup& setup, const SimulationMaker& make = {});

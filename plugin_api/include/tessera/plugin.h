@@ -8,6 +8,7 @@
 #include "tessera/ext/batch.h"
 #include "tessera/ext/benchmarks.h"
 #include "tessera/ext/live.h"
+#include "tessera/ext/resident.h"
 #include "tessera/ext/series.h"
 #include "tessera/ext/state.h"
 #include "tessera/ext/write.h"

@@ -1,5 +1,6 @@
-// A lattice whose rows the host keeps. Only `advance` uses the back end: the rest works on the
-// rows where they lie, with the CPU's kernels, which give the same bits.
+// A lattice in bands, which the host holds or which are kept on the back end. The host's visit the
+// back end only to advance: all else is done where they lie, by the CPU's kernels, with the same
+// bits.
 #include <cstring>
 #include <list>
 #include <map>
@@ -11,7 +12,7 @@
 namespace tessera::lattice {
 namespace {
 
-class BandedLattice final : public Lattice, public Bands {
+class BandedLattice final : public Lattice, public Bands, public ResidentBands {
  public:
   BandedLattice(const RuleType& type, std::unique_ptr<AnyRule> rule, Setup& setup)
       : Lattice(type, std::move(rule), setup),
@@ -19,10 +20,12 @@ class BandedLattice final : public Lattice, public Bands {
         staging_queue_(kernels().make_queue(setup)) {}
 
   Bands& bands() override { return *this; }
+  ResidentBands& resident_bands() override { return *this; }
 
   [[nodiscard]] std::uint64_t memory_bytes() const override {
     std::uint64_t bytes = start_.ground_bytes().size();
     for (const Grid& grid : idle_grids_) bytes += grid.memory_bytes();
+    for (const KeptBand& kept : kept_) bytes += kept.grid.memory_bytes();
     return bytes;
   }
 
@@ -46,7 +49,7 @@ class BandedLattice final : public Lattice, public Bands {
     return {sizeof(tessera_band_layout),
             geometry().periodic() ? 1U : 0U,
             geometry().row_bytes(),
-            static_cast<std::uint64_t>(type_.radius),
+            static_cast<std::uint64_t>(reach()),
             partial_bytes(),
             2 * geometry().row_bytes()};
   }
@@ -66,6 +69,7 @@ class BandedLattice final : public Lattice, public Bands {
   }
 
   void start(const tessera_band& band) override {
+    if (band.data == nullptr) return start_kept(whole_kept(band));
     const Job job = job_on(band);
     if (geometry().pitch != geometry().columns)
       host_queue_.zero(band.data, bytes_of(job.pass.held));
@@ -74,30 +78,27 @@ class BandedLattice final : public Lattice, public Bands {
   }
 
   void advance(const tessera_band_trip& trip) override {
-    const RowRange own = job_on(*trip.band).pass.held;
-    constexpr std::uint64_t kMostGhostRows = 1U << 24;
-    if (trip.steps == 0 || trip.steps > kMostGhostRows / type_.radius) {
-      throw invalid("a band cannot take ", trip.steps, " steps in one trip");
+    const RowRange own = rows_of(*trip.band);
+    const RowRange held = with_ghosts(own, ghost_rows_for(trip.steps));
+    if (trip.band->data == nullptr) {
+      Grid& grid = whole_kept(*trip.band).grid;
+      check_kept_ghosts(trip.steps);
+      copy_ghosts(trip, grid, own, held);
+      return take_steps(trip, grid, own);
     }
-    const auto steps = static_cast<int>(trip.steps);
-    RowRange held = own.widened(steps * type_.radius);
-    if (!geometry().periodic()) held = held.within({0, geometry().height});
 
     std::list<Grid> borrowed = borrow_grid();
     Grid& grid = borrowed.front();
     Queue& queue = grid.queue();
     grid.hold(held);
-    queue.copy(grid.row(held.first), trip.above, bytes_of({held.first, own.first}));
+    copy_ghosts(trip, grid, own, held);
     queue.copy(grid.row(own.first), trip.band->data, bytes_of(own));
-    queue.copy(grid.row(own.end), trip.below, bytes_of({own.end, held.end}));
     queue.wait();
     {
       // Bands that shared the GPU would all finish late, and leave the bus idle until then.
       std::unique_lock lock(computing_, std::defer_lock);
       if (!queue.on_host()) lock.lock();
-      const bool record = trip.every_step != 0 && has_optional_totals();
-      std::memcpy(trip.partials, grid.advance({rule_->data(), tally_.step(), steps, record}, own),
-                  trip.steps * partial_bytes());
+      take_steps(trip, grid, own);
     }
     queue.copy(trip.result, grid.row(own.first), bytes_of(own));
     queue.wait();
@@ -107,6 +108,11 @@ class BandedLattice final : public Lattice, public Bands {
   }
 
   void measure(const tessera_band& band, void* partial) override {
+    if (band.data == nullptr) {
+      std::memcpy(partial, whole_kept(band).grid.measure(rule_->data(), true, true),
+                  partial_bytes());
+      return;
+    }
     Job job = job_on(band);
     job.pass.partials = static_cast<std::uint64_t*>(std::memset(partial, 0, partial_bytes()));
     type_.cpu.measure(host_queue_, job);
@@ -131,16 +137,71 @@ class BandedLattice final : public Lattice, public Bands {
   }
 
   void render(const tessera_band& band, const tessera_view& view, void* pixels) override {
-    draw(host_queue_, job_on(band).pass, view, pixels);
+    if (band.data != nullptr) return draw(host_queue_, job_on(band).pass, view, pixels);
+    const Grid& grid = kept_with(band).grid;
+    Pass pass = grid.reading();
+    pass.held = rows_of(band);
+    pass.source = grid.row(pass.held.first);
+    draw(grid.queue(), pass, view, pixels);
   }
 
   void write(const tessera_band& band, const tessera_patch& patch) override {
     const FieldPlan& field = type_.plan->fields[patch.field];
     check_patch(field, patch);
-    write_patch(field, job_on(band), patch, tally_.step());
+    if (band.data != nullptr) return write_patch(field, job_on(band), patch, tally_.step());
+    kept_with(band).grid.visit(rows_of(band), Grid::Access::change, [&](const Pass& pass) {
+      write_patch(field, {rule_->data(), pass}, patch, tally_.step());
+    });
+  }
+
+  void keep(std::span<const tessera_band* const> bands, std::uint64_t ghost_rows) override {
+    std::vector<KeptBand> made;
+    for (const tessera_band* band : bands) {
+      const RowRange own = rows_of(*band);
+      if (band->rows < ghost_rows || (!made.empty() && made.back().own.end != own.first)) {
+        throw invalid("kept bands must follow one another, and be as high as their ghost rows");
+      }
+      Grid& grid = made.emplace_back(KeptBand{own, make_grid()}).grid;
+      grid.hold(with_ghosts(own, static_cast<int>(ghost_rows)));
+      grid.own(own);
+      grid.queue().wait();
+    }
+    kept_ = std::move(made);
+    kept_ghost_rows_ = static_cast<int>(ghost_rows);
+  }
+
+  void share_ghosts(std::uint64_t steps) override {
+    check_kept_ghosts(steps);
+    const int count = ghost_rows_for(steps);
+    Queue& queue = *staging_queue_;
+    for (std::size_t lower = 1; lower < kept_.size(); ++lower) {
+      const Grid& above = kept_[lower - 1].grid;
+      const Grid& below = kept_[lower].grid;
+      const int seam = kept_[lower].own.first;
+      queue.copy(below.row(seam - count), above.row(seam - count), bytes_of({0, count}));
+      queue.copy(above.row(seam), below.row(seam), bytes_of({0, count}));
+    }
+    queue.wait();
+  }
+
+  void fetch(const tessera_band& band) override {
+    const Grid& grid = kept_with(band).grid;
+    grid.queue().copy(band.data, grid.row(rows_of(band).first), bytes_of(rows_of(band)));
+    grid.queue().wait();
+  }
+
+  void store(const tessera_band& band) override {
+    const Grid& grid = kept_with(band).grid;
+    grid.queue().copy(grid.row(rows_of(band).first), band.data, bytes_of(rows_of(band)));
+    grid.queue().wait();
   }
 
  private:
+  struct KeptBand {
+    RowRange own;
+    Grid grid;
+  };
+
   static Error holds_no_grid() { return {TESSERA_UNSUPPORTED, "a banded instance holds no grid"}; }
   static Error not_measured() { return invalid("the bands must be measured and accepted first"); }
 
@@ -152,17 +213,83 @@ class BandedLattice final : public Lattice, public Bands {
     return host_pass().partial_words * sizeof(std::uint64_t);
   }
 
-  [[nodiscard]] Job job_on(const tessera_band& band) const {
+  /// The ghost rows that a step uses up on each side.
+  [[nodiscard]] int reach() const { return type_.radius; }
+
+  [[nodiscard]] int ghost_rows_for(std::uint64_t steps) const {
+    constexpr std::uint64_t kMostGhostRows = 1U << 24;
+    if (steps == 0 || steps > kMostGhostRows / reach()) {
+      throw invalid("a band cannot take ", steps, " steps in one trip");
+    }
+    return static_cast<int>(steps) * reach();
+  }
+
+  void check_kept_ghosts(std::uint64_t steps) const {
+    if (ghost_rows_for(steps) <= kept_ghost_rows_) return;
+    throw invalid("the kept bands have too few ghost rows for ", steps, " steps");
+  }
+
+  [[nodiscard]] RowRange with_ghosts(RowRange own, int ghost_rows) const {
+    const RowRange held = own.widened(ghost_rows);
+    return geometry().periodic() ? held : held.within({0, geometry().height});
+  }
+
+  [[nodiscard]] RowRange rows_of(const tessera_band& band) const {
     const auto height = static_cast<std::uint64_t>(geometry().height);
     if (band.rows == 0 || band.first_row >= height || band.rows > height - band.first_row) {
       throw invalid(band.rows, " rows from row ", band.first_row, " are no band of ", height,
                     " rows");
     }
+    return {static_cast<int>(band.first_row), static_cast<int>(band.first_row + band.rows)};
+  }
+
+  [[nodiscard]] Job job_on(const tessera_band& band) const {
     Job job{rule_->data(), host_pass()};
     job.pass.source = job.pass.target = static_cast<std::uint32_t*>(band.data);
-    job.pass.held = job.pass.written = job.pass.counted = {
-        static_cast<int>(band.first_row), static_cast<int>(band.first_row + band.rows)};
+    job.pass.held = job.pass.written = job.pass.counted = rows_of(band);
     return job;
+  }
+
+  KeptBand& kept_with(const tessera_band& part) {
+    const RowRange rows = rows_of(part);
+    for (KeptBand& kept : kept_) {
+      if (kept.own.holds(rows.first) && rows.end <= kept.own.end) return kept;
+    }
+    throw invalid("no kept band holds ", part.rows, " rows from row ", part.first_row);
+  }
+
+  KeptBand& whole_kept(const tessera_band& band) {
+    KeptBand& kept = kept_with(band);
+    if (kept.own.count() != rows_of(band).count())
+      throw invalid("this call needs a whole kept band");
+    return kept;
+  }
+
+  void start_kept(KeptBand& kept) {
+    kept.grid.start(rule_->data());
+    for (const RowRange changed : start_.changed_rows()) {
+      const RowRange rows = changed.within(kept.own);
+      if (rows.count() == 0) continue;
+      kept.grid.visit(rows, Grid::Access::change, [this](const Pass& pass) {
+        start_.overlay({rule_->data(), pass});
+      });
+    }
+    kept.grid.queue().wait();
+  }
+
+  void copy_ghosts(const tessera_band_trip& trip, const Grid& grid, RowRange own,
+                   RowRange held) const {
+    Queue& queue = grid.queue();
+    if (trip.above != nullptr)
+      queue.copy(grid.row(held.first), trip.above, bytes_of({held.first, own.first}));
+    if (trip.below != nullptr)
+      queue.copy(grid.row(own.end), trip.below, bytes_of({own.end, held.end}));
+  }
+
+  void take_steps(const tessera_band_trip& trip, Grid& grid, RowRange own) const {
+    const bool record = trip.every_step != 0 && has_optional_totals();
+    const Grid::Trip steps{rule_->data(), tally_.step(), static_cast<int>(trip.steps), record};
+    std::memcpy(trip.partials, grid.advance(steps, own), trip.steps * partial_bytes());
   }
 
   /// A list of one grid that no other call is using.
@@ -180,6 +307,8 @@ class BandedLattice final : public Lattice, public Bands {
   std::mutex computing_;
   std::map<void*, std::shared_ptr<void>> staging_;
   std::list<Grid> idle_grids_;
+  std::vector<KeptBand> kept_;
+  int kept_ghost_rows_ = 0;
   std::optional<std::uint64_t> hash_;
 };
 

@@ -21,6 +21,8 @@ class Grid {
 
   /// Makes room for these rows. Their contents are lost.
   void hold(RowRange rows);
+  /// Until the next `hold`, `start` and `measure` leave out the rest, which are ghost rows.
+  void own(RowRange rows) { pass_.written = pass_.counted = rows; }
   [[nodiscard]] std::uint32_t* row(int index) const;
   /// A pass that reads, and one that writes, the rows as they are now.
   [[nodiscard]] Pass reading() const { return pass_; }

@@ -60,7 +60,8 @@ const tessera_benchmark* Descriptors::describe(const Benchmark& benchmark) {
       sizeof(tessera_benchmark), benchmark.backend, benchmark.name.c_str(),
       list(benchmark.settings), benchmark.settings.size(), benchmark.lead_steps, benchmark.steps,
       benchmark.bytes_per_update, benchmark.every_step ? 1U : 0U, 0, benchmark.memory_limit,
-      benchmark.runs, benchmark.baseline.empty() ? nullptr : benchmark.baseline.c_str()});
+      benchmark.runs, benchmark.baseline.empty() ? nullptr : benchmark.baseline.c_str(),
+      benchmark.writes_results ? 1U : 0U, benchmark.ranks});
 }
 
 }  // namespace tessera

@@ -124,6 +124,29 @@ constexpr tessera_ext_bands kBands{
           });
         }};
 
+constexpr tessera_ext_resident kResident{
+    .struct_size = sizeof kResident,
+    .reserved = 0,
+    .keep =
+        [](tessera_instance* instance, const tessera_band* const* bands, std::uint64_t count,
+           std::uint64_t ghost_rows, tessera_error* error) {
+          return guard(error, [&] {
+            instance->simulation->resident_bands().keep({bands, count}, ghost_rows);
+          });
+        },
+    .share_ghosts =
+        [](tessera_instance* instance, std::uint64_t steps, tessera_error* error) {
+          return guard(error, [&] { instance->simulation->resident_bands().share_ghosts(steps); });
+        },
+    .fetch =
+        [](tessera_instance* instance, const tessera_band* rows, tessera_error* error) {
+          return guard(error, [&] { instance->simulation->resident_bands().fetch(*rows); });
+        },
+    .store =
+        [](tessera_instance* instance, const tessera_band* rows, tessera_error* error) {
+          return guard(error, [&] { instance->simulation->resident_bands().store(*rows); });
+        }};
+
 template <class Items>
 bool any_has_flag(const Items& items, std::uint64_t flag) {
   return std::any_of(items.begin(), items.end(),
@@ -141,14 +164,16 @@ const void* find_extension(const Description& description, std::string_view name
     bool offered;
   };
   const Description::Data& data = description.data();
-  const Offer offers[] = {{TESSERA_EXT_LIVE, TESSERA_EXT_LIVE_REVISION, &kLive,
-                           any_has_flag(data.parameters, TESSERA_PARAMETER_LIVE)},
-                          {TESSERA_EXT_WRITE, TESSERA_EXT_WRITE_REVISION, &kWrite,
-                           any_has_flag(data.fields, TESSERA_FIELD_WRITABLE)},
-                          {TESSERA_EXT_STATE, TESSERA_EXT_STATE_REVISION, &kState, true},
-                          {TESSERA_EXT_SERIES, TESSERA_EXT_SERIES_REVISION, &kSeries, true},
-                          {TESSERA_EXT_BATCH, TESSERA_EXT_BATCH_REVISION, &kBatch, true},
-                          {TESSERA_EXT_BANDS, TESSERA_EXT_BANDS_REVISION, &kBands, data.bands}};
+  const Offer offers[] = {
+      {TESSERA_EXT_LIVE, TESSERA_EXT_LIVE_REVISION, &kLive,
+       any_has_flag(data.parameters, TESSERA_PARAMETER_LIVE)},
+      {TESSERA_EXT_WRITE, TESSERA_EXT_WRITE_REVISION, &kWrite,
+       any_has_flag(data.fields, TESSERA_FIELD_WRITABLE)},
+      {TESSERA_EXT_STATE, TESSERA_EXT_STATE_REVISION, &kState, true},
+      {TESSERA_EXT_SERIES, TESSERA_EXT_SERIES_REVISION, &kSeries, true},
+      {TESSERA_EXT_BATCH, TESSERA_EXT_BATCH_REVISION, &kBatch, true},
+      {TESSERA_EXT_BANDS, TESSERA_EXT_BANDS_REVISION, &kBands, data.bands},
+      {TESSERA_EXT_RESIDENT, TESSERA_EXT_RESIDENT_REVISION, &kResident, data.bands}};
   for (const Offer& offer : offers) {
     if (offer.offered && offer.name == name && offer.revision == revision) return offer.table;
   }

@@ -31,6 +31,10 @@ Bands& Simulation::bands() {
   throw Error(TESSERA_UNSUPPORTED, "this instance was not set up for bands");
 }
 
+ResidentBands& Simulation::resident_bands() {
+  throw Error(TESSERA_UNSUPPORTED, "this instance keeps no bands");
+}
+
 void Simulation::step_together(std::span<BatchEntry> entries, std::uint64_t steps) {
   for (BatchEntry& entry : entries) {
     try {

@@ -121,6 +121,68 @@ TEST(BandedSimulation, EqualsAWholeOneWhateverIsDoneToIt) {
   }
 }
 
+TEST(BandPlan, ResidentRowsHaveAMiddleAndKeepWithinTheLimit) {
+  const BandNeeds needs{{0, 1, 16384 * 8, 1, 8, 16384 * 16}, 8192, Backend::cuda};
+  const uint64_t bytes = (8192 + 6 * 48) * needs.layout.working_bytes_per_row;
+  EXPECT_EQ(plan_resident_bands(needs, bytes).value_or(BandPlan{}).depth, 48);
+  EXPECT_FALSE(plan_resident_bands(needs, bytes - 1));
+  EXPECT_EQ(plan_resident_bands({{0, 1, 8, 5, 8, 16}, 31}, bytes).value_or(BandPlan{}).depth, 2);
+  EXPECT_FALSE(plan_resident_bands({{0, 1, 8, 5, 8, 16}, 14}, bytes));
+}
+
+class Resident : public testing::TestWithParam<Backend> {};
+
+TEST_P(Resident, EqualsAWholeGridWhateverIsDoneToIt) {
+  if (GetParam() == Backend::cuda) TESSERA_NEEDS_GPU();
+  std::mt19937_64 random(3);
+  for (const char* line : {"gray-scott start=scattered", "gray-scott boundary=no-flux",
+                           "gray-scott boundary=fixed", "fire density=0.7 growth=0.05",
+                           "fire density=0.6 boundary=closed", "laser pump=0.05 noise=0.01"}) {
+    const Words words = words_of(line);
+    const LoadedModel model = load_unprobed(test::plugin_file(words[0])).front();
+    for (const uint64_t height : {3, 17, 100, 331}) {
+      SCOPED_TRACE(fmt::format("{}, {} rows", line, height));
+      const Words settings = Words(words.begin() + 1, words.end()) +
+                             Words{"width=70", fmt::format("height={}", height)};
+      host::Setup setup = make_setup(model.descriptor(), {.parameters = settings_from(settings)});
+      WholeSimulation whole(model, setup);
+      setup.backend = GetParam();
+      BandedSimulation banded(make_banded_instance(model, setup, nullptr), setup, {});
+      ASSERT_TRUE(banded.is_resident());
+      for (int round = 0; round < 4; ++round) {
+        std::array<std::vector<double>, 2> series;
+        const uint64_t steps = random() % 150;
+        EXPECT_EQ(banded.step(steps, series.data()).steps, whole.step(steps, &series[1]).steps);
+        EXPECT_EQ(series[0], series[1]);
+        EXPECT_EQ(hash_of_fields(banded), hash_of_fields(whole));
+        EXPECT_EQ(saved_state(banded), saved_state(whole));
+        whole.step(3);
+        load_state(banded, saved_state(whole), whole.steps_done());
+        if (whole.info().fields[0].has(TESSERA_FIELD_WRITABLE)) {
+          const Patch patch{0, random() % 70, 1, 1, height - 1, std::vector<double>(height - 1, 1)};
+          whole.write(patch);
+          banded.write(patch);
+        }
+        ASSERT_EQ(banded.reduce(false).scalars, whole.reduce(false).scalars);
+        ASSERT_EQ(banded.hash(), whole.hash());
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Resident, testing::Values(Backend::cpu, Backend::cuda),
+                         [](const auto& backend) { return to_string(backend.param); });
+
+TEST(BandedSimulation, IsSlicedIfThePluginKeepsNoRowsOrTheyPassTheLimit) {
+  const host::Setup stir = stir_setup({"height=600"});
+  EXPECT_FALSE(
+      BandedSimulation(make_banded_instance(stir_model(), stir, nullptr), stir, {}).is_resident());
+  const LoadedModel model = load_unprobed(test::plugin_file("gray-scott")).front();
+  const host::Setup setup = make_setup(model.descriptor(), {});
+  EXPECT_FALSE(BandedSimulation(make_banded_instance(model, setup, nullptr), setup, {4 << 20})
+                   .is_resident());
+}
+
 TEST(BandedSimulation, AFailingSliceEndsTheTripOnAllLanes) {
   for (const char* row : {"bad_row=0", "bad_row=300", "bad_row=599"}) {
     const host::Setup setup = stir_setup({"height=600", row});
@@ -174,6 +236,23 @@ TEST_F(MemoryLimit, BenchComparesSlicesAndSweepsWithTheirBaselines) {
     EXPECT_GT(row["share_of_baseline"], 0);
   }
   EXPECT_EQ(rows[1]["updates_per_step"], 5 * 9 * 61);
+}
+
+using BenchedCommand = ScaleTest;
+
+TEST_F(BenchedCommand, WritesResultsElsewhereAndSkipsRanksWithoutMpirun) {
+  create_directory(folder_ / "temporary");
+  environment_.push_back("TMPDIR=" + (folder_ / "temporary").string());
+  const Json rows =
+      json_of(words_of("bench stir --threads 1 --timings 1 --only command-*"))["rows"];
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0]["state_hash"],
+            json_of(words_of("run stir --set size=64 --steps 6"))["state_hash"]);
+  EXPECT_EQ(rows[0]["steps"], 6);
+  EXPECT_EQ(rows[0]["equals_plain"], true);
+  EXPECT_GT(rows[0]["share_of_baseline"], 0);
+  EXPECT_TRUE(is_empty(folder_ / "temporary"));
+  EXPECT_EQ(rows[1]["remark"], "mpirun is not installed");
 }
 
 using Sliced = ModelCaseTest;

@@ -213,7 +213,7 @@ tessera::Model define_stir() {
   model.name("stir", "Rows that hash their neighbours");
   model.default_steps(20);
   model.offer_bands();
-  model.integer("width", 9, "Columns").range(1, 1e6);
+  model.integer("width", 9, "Columns").range(1, 2e6);
   model.integer("height", 61, "Rows").range(1, 1e6);
   model.boolean("wraps", true, "The rows join up");
   model.integer("gain", 1, "Goes into every cell; 13 is refused, 666 can crash")
@@ -230,6 +230,12 @@ tessera::Model define_stir() {
   model.benchmark({.name = "whole", .settings = small, .steps = 4});
   model.benchmark({.name = "sliced", .settings = small, .steps = 4, .memory_limit = 20000});
   model.benchmark({.name = "sweep", .steps = 4, .runs = 5, .baseline = "whole"});
+  model.benchmark({.name = "command-out",
+                   .settings = small,
+                   .lead_steps = 2,
+                   .steps = 4,
+                   .writes_results = true});
+  model.benchmark({.name = "command-ranks", .settings = small, .steps = 4, .ranks = 2});
   return {model, [](tessera::Setup& setup) { return std::make_unique<Stir>(setup); }};
 }
 

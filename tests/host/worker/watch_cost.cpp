@@ -67,9 +67,11 @@ void measure(const std::vector<std::string>& words) {
   const std::filesystem::path plugin =
       host::discover_plugins({}, host::own_installation()).find(spec.model).file;
   double frames_per_second = 0;
-  const double plain = host::median_of_five([&] { return unwatched_seconds(spec, backend); });
-  const double watched = host::median_of_five(
-      [&] { return watched_seconds(plugin, spec, backend, frames_per_second); });
+  const double plain =
+      host::median_of(host::usual_timings, [&] { return unwatched_seconds(spec, backend); });
+  const double watched = host::median_of(host::usual_timings, [&] {
+    return watched_seconds(plugin, spec, backend, frames_per_second);
+  });
   fmt::print("{} on {}: {:.3f} s alone, {:.3f} s watched at {:.0f} frames/s: it costs {:.1f}%\n",
              spec.model, backend, plain, watched, frames_per_second, 100 * (1 - plain / watched));
 }

@@ -22,6 +22,10 @@ typedef struct tessera_benchmark {
   uint64_t memory_limit; /* non-zero: run as under --memory-limit, against the rate in memory */
   uint64_t runs;         /* non-zero: time a sweep over this many replicas, from start to end */
   const char* baseline;  /* the workload against whose rate to compare instead; may be NULL */
+
+  /* Since 1.1. With either, `tessera run` takes all the steps, and is compared with a plain one. */
+  uint32_t writes_results; /* non-zero: time the whole command, with --out */
+  uint32_t ranks;          /* non-zero: time the steps of this many ranks on this machine */
 } tessera_benchmark;
 
 typedef struct tessera_ext_benchmarks {

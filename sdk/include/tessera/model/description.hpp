@@ -128,6 +128,8 @@ struct Benchmark {
   std::uint64_t memory_limit = 0;
   std::uint64_t runs = 0;
   std::string baseline;
+  bool writes_results = false;
+  std::uint32_t ranks = 0;
 };
 
 class Description {

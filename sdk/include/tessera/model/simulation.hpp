@@ -46,6 +46,16 @@ TESSERA_RULE std::uint64_t first_cell(std::uint64_t origin, std::uint64_t cells,
   return origin + pixel * cells / pixels;
 }
 
+/// See ext/resident.h.
+class ResidentBands {
+ public:
+  virtual ~ResidentBands() = default;
+  virtual void keep(std::span<const tessera_band* const> bands, std::uint64_t ghost_rows) = 0;
+  virtual void share_ghosts(std::uint64_t steps) = 0;
+  virtual void fetch(const tessera_band& rows) = 0;
+  virtual void store(const tessera_band& rows) = 0;
+};
+
 /// See ext/bands.h.
 class Bands {
  public:
@@ -95,6 +105,8 @@ class Simulation {
   virtual void write(const tessera_patch& patch);
   /// Needed if the description offers bands and the instance was set up banded.
   virtual Bands& bands();
+  /// Without it, the host holds all the bands.
+  virtual ResidentBands& resident_bands();
   /// Called on the first of the entries, which are all of this model. Steps them in turn.
   virtual void step_together(std::span<BatchEntry> entries, std::uint64_t steps);
 };
