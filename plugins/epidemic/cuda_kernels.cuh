@@ -1,5 +1,7 @@
 // A step on the GPU is two kernels. In the sweep, each warp takes a group of nodes that is awake,
 // 16 to a lane, and lists those that move; then their news is spread along their arcs.
+//
+// The work of each kernel is a function, so that a single block can also do them in turn.
 #pragma once
 
 #include "population.hpp"
@@ -164,8 +166,7 @@ __device__ bool sweep_group(const Step<Count>& step, const Bounds& bounds, std::
 
 /// Without `moves` it only finds out whether anything can change.
 template <class Count>
-__global__ void __launch_bounds__(kBlockThreads, 4)
-    sweep(const __grid_constant__ Step<Count> step, bool moves) {
+__device__ void sweep(const Step<Count>& step, bool moves) {
   __shared__ typename Ledger<Count>::Shared shared;
   __shared__ Bounds bounds;
   if (threadIdx.x < kSlots) {
@@ -195,8 +196,7 @@ __global__ void __launch_bounds__(kBlockThreads, 4)
 
 /// A thread for each node. It lists each as new in its compartment, or takes a plain step.
 template <class Count, bool moves>
-__global__ void __launch_bounds__(kBlockThreads)
-    visit_nodes(const __grid_constant__ Step<Count> step) {
+__device__ void visit_nodes(const Step<Count>& step) {
   __shared__ typename Ledger<Count>::Shared shared;
   Ledger<Count> ledger(step, shared);
   bool could_change = !moves;
@@ -237,8 +237,7 @@ __device__ void wake_all(const Step<Count>& step) {
 }
 
 template <class Count>
-__global__ void __launch_bounds__(kBlockThreads)
-    spread_over_lists(const __grid_constant__ Step<Count> step) {
+__device__ void spread_over_lists(const Step<Count>& step) {
   const bool wakes_all = Awake::wakes_all(step.frontier.size->heralds, step.groups);
   if (wakes_all) wake_all(step);
   step.frontier.walk([&](std::uint32_t news, std::uint64_t arc) {
@@ -253,8 +252,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 template <class Count>
-__global__ void __launch_bounds__(kBlockThreads)
-    spread_plainly(const __grid_constant__ Step<Count> step) {
+__device__ void spread_plainly(const Step<Count>& step) {
   const tessera::network::Adjacency& lists = step.frontier.adjacency;
   for (auto node = grid_thread(); node < lists.nodes; node += grid_threads()) {
     const std::uint32_t source = step.rule->source_of[step.population.state[node]];
@@ -266,8 +264,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 /// Each node looks for itself in each herald's row.
-__global__ void __launch_bounds__(kBlockThreads)
-    spread_over_matrix(const __grid_constant__ Step<std::uint32_t> step) {
+__device__ inline void spread_over_matrix(const Step<std::uint32_t>& step) {
   const std::uint32_t heralds = step.frontier.size->heralds;
   if (heralds > 0) wake_all(step);
   for (auto node = grid_thread(); node < step.population.nodes; node += grid_threads()) {
@@ -286,8 +283,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 /// Every node hears of every move but its own.
-__global__ void __launch_bounds__(kBlockThreads)
-    spread_to_all(const __grid_constant__ Step<std::uint32_t> step) {
+__device__ inline void spread_to_all(const Step<std::uint32_t>& step) {
   const std::uint32_t heralds = step.frontier.size->heralds;
   if (heralds == 0) return;
   wake_all(step);
@@ -301,6 +297,17 @@ __global__ void __launch_bounds__(kBlockThreads)
       atomicSub(counts + herald.node, News::gain(herald.news, source));
     }
   }
+}
+
+template <class Count>
+__global__ void __launch_bounds__(kBlockThreads, 4)
+    sweep_kernel(const __grid_constant__ Step<Count> step, bool moves) {
+  sweep(step, moves);
+}
+
+template <class Count, void (*work)(const Step<Count>&)>
+__global__ void __launch_bounds__(kBlockThreads) kernel(const __grid_constant__ Step<Count> step) {
+  work(step);
 }
 
 }  // namespace epidemic::kernels

@@ -1,7 +1,6 @@
 // Queues the kernels of many steps at a time, and reads their records back together. Steps queued
 // past the end of a run change nothing.
-#include "cuda_kernels.cuh"
-#include "epidemic.hpp"
+#include "block_stepper.cuh"
 
 namespace epidemic {
 namespace {
@@ -50,7 +49,7 @@ class CudaStepper final : public Stepper {
     for (std::uint64_t page = 0; page < steps; ++page) {
       const kernels::Step<Count> step = step_on(page, {first.key, first.step + page});
       if (plain_) {
-        network_.launch(kernels::visit_nodes<Count, true>, step.population.padded(), step);
+        queue<kernels::visit_nodes<Count, true>>(step.population.padded(), step);
         queue_recount();
       } else {
         queue_sweep(step, true);
@@ -96,33 +95,38 @@ class CudaStepper final : public Stepper {
     return records_;
   }
 
+  template <void (*work)(const kernels::Step<Count>&)>
+  void queue(std::uint64_t items, const kernels::Step<Count>& step) const {
+    network_.launch(kernels::kernel<Count, work>, items, step);
+  }
+
   void queue_recount() const {
     const kernels::Step<Count> step = step_on(kStepsABatch, {});
     clear_pages(kStepsABatch, 1);
     network_.fill(counts_.data(), 0, counts_.bytes());
     network_.fill(awake_.data(), 1, awake_.bytes());
-    network_.launch(kernels::visit_nodes<Count, false>, step.population.padded(), step);
+    queue<kernels::visit_nodes<Count, false>>(step.population.padded(), step);
     if (plain_ && network_.plan().layout == Layout::lists) {
-      network_.launch(kernels::spread_plainly<Count>, step.population.nodes, step);
+      queue<kernels::spread_plainly<Count>>(step.population.nodes, step);
     } else {
       queue_spread(step);
     }
   }
 
   void queue_sweep(const kernels::Step<Count>& step, bool moves) const {
-    network_.launch(kernels::sweep<Count>, step.population.padded() / kNodesPerBlock, step, moves);
+    network_.launch(kernels::sweep_kernel<Count>, step.population.padded() / kNodesPerBlock, step,
+                    moves);
   }
 
   void queue_spread(const kernels::Step<Count>& step) const {
     const Layout layout = network_.plan().layout;
     if (layout == Layout::lists) {
       constexpr std::uint64_t kArcsAThread = 8;
-      network_.launch(kernels::spread_over_lists<Count>, network_.facts().arcs / kArcsAThread,
-                      step);
+      queue<kernels::spread_over_lists<Count>>(network_.facts().arcs / kArcsAThread, step);
     } else if constexpr (std::is_same_v<Count, std::uint32_t>) {
-      network_.launch(
-          layout == Layout::matrix ? kernels::spread_over_matrix : kernels::spread_to_all,
-          step.population.nodes, step);
+      if (layout == Layout::complete)
+        return queue<kernels::spread_to_all>(step.population.nodes, step);
+      queue<kernels::spread_over_matrix>(step.population.nodes, step);
     }
   }
 
@@ -141,6 +145,9 @@ class CudaStepper final : public Stepper {
 
 std::unique_ptr<tessera::Simulation> make_cuda_epidemic(const tessera::Setup& setup,
                                                         const Design& design) {
+  if (!setup.plain && suits_a_block(design.plan)) {
+    return std::make_unique<Epidemic<SmallCudaNetwork, BlockStepperFor>>(setup, design);
+  }
   return std::make_unique<Epidemic<CudaNetwork, CudaStepper>>(setup, design);
 }
 

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -16,6 +18,15 @@
 
 namespace epidemic {
 
+class Stepper;
+
+/// One run of several that take their steps together.
+struct Leg {
+  Stepper* stepper;
+  Draws first;
+  std::function<void(std::span<const StepRecord>)> take;
+};
+
 /// The kernels of one back end, with the counts that they keep.
 class Stepper {
  public:
@@ -26,6 +37,12 @@ class Stepper {
   virtual StepRecord recount() = 0;
   /// Takes some steps, at least one and at most `steps`, and tells what each did.
   virtual std::span<const StepRecord> advance(Draws first, std::uint64_t steps) = 0;
+  /// Whether the other can be among the legs of `advance_together`.
+  [[nodiscard]] virtual bool joins(const Stepper& /*other*/) const { return false; }
+  /// As `advance`, for each leg.
+  virtual void advance_together(std::span<const Leg> legs, std::uint64_t steps) {
+    for (const Leg& leg : legs) leg.take(leg.stepper->advance(leg.first, steps));
+  }
   virtual bool can_change() = 0;
   [[nodiscard]] virtual std::uint64_t bytes() const = 0;
 };
@@ -45,7 +62,8 @@ std::unique_ptr<tessera::Simulation> make_cpu_epidemic(const tessera::Setup& set
 std::unique_ptr<tessera::Simulation> make_cuda_epidemic(const tessera::Setup& setup,
                                                         const Design& design);
 
-/// `Kernels<Count>` is a Stepper made from (network, population, rule, plain).
+/// `Kernels<Count>` is a Stepper made from (network, population, rule, plain). The network and the
+/// rule outlive it.
 template <class Network, template <class> class Kernels>
 class Epidemic final : public tessera::Simulation {
  public:
@@ -82,18 +100,28 @@ class Epidemic final : public tessera::Simulation {
   }
 
   tessera::Outcome step(std::uint64_t steps, double* series) override {
-    std::uint64_t done = 0;
-    while (done < steps && !network_.host().cancelled()) {
-      const Draws first{key_, clock_.step};
-      for (const StepRecord& record : stepper_->advance(first, steps - done)) {
-        if (record.could_change == 0) return {done, true};
-        ++clock_.step;
-        ++done;
-        add_to_sizes(record);
-        if (series != nullptr) series = write_observables(series);
+    tessera::Outcome outcome;
+    while (goes_on(outcome, steps)) {
+      take(stepper_->advance(next_draws(), steps - outcome.steps_done), series, outcome);
+    }
+    return {outcome.steps_done, outcome.finished || finished()};
+  }
+
+  void step_together(std::span<tessera::BatchEntry> entries, std::uint64_t steps) override {
+    std::vector<tessera::BatchEntry*> joined;
+    for (tessera::BatchEntry& entry : entries) {
+      const auto* const other = dynamic_cast<Epidemic*>(entry.simulation);
+      if (other != nullptr && stepper_->joins(*other->stepper_)) {
+        joined.push_back(&entry);
+      } else {
+        Simulation::step_together({&entry, 1}, steps);
       }
     }
-    return {done, finished()};
+    while (advance_together(joined, steps)) {
+    }
+    for (tessera::BatchEntry* entry : joined) {
+      entry->outcome.finished = entry->outcome.finished || of(*entry).finished();
+    }
   }
 
   void render(const tessera_view& view, void* pixels) override {
@@ -155,6 +183,7 @@ class Epidemic final : public tessera::Simulation {
 
  private:
   static constexpr double kLeastBytesPerNode = 14;
+  static constexpr std::size_t kFurtherObservables = 4;  ///< after the compartments' sizes
 
   struct Clock {
     std::uint64_t step = 0;
@@ -164,6 +193,44 @@ class Epidemic final : public tessera::Simulation {
 
   static bool per_node(const tessera::Values& values) {
     return values.text("exposure") == "per-node";
+  }
+
+  static Epidemic& of(const tessera::BatchEntry& entry) {
+    return *static_cast<Epidemic*>(entry.simulation);
+  }
+
+  [[nodiscard]] Draws next_draws() const { return {key_, clock_.step}; }
+
+  [[nodiscard]] bool goes_on(const tessera::Outcome& outcome, std::uint64_t steps) const {
+    return outcome.steps_done < steps && !outcome.finished && !network_.host().cancelled();
+  }
+
+  void take(std::span<const StepRecord> records, double* series, tessera::Outcome& outcome) {
+    if (series != nullptr) series += outcome.steps_done * (sizes_.size() + kFurtherObservables);
+    for (const StepRecord& record : records) {
+      outcome.finished = record.could_change == 0;
+      if (outcome.finished) return;
+      ++clock_.step;
+      ++outcome.steps_done;
+      add_to_sizes(record);
+      if (series != nullptr) series = write_observables(series);
+    }
+  }
+
+  /// Takes some of the steps that are left. False if no run had any.
+  bool advance_together(std::span<tessera::BatchEntry* const> entries, std::uint64_t steps) {
+    std::vector<Leg> legs;
+    std::uint64_t left = steps;
+    for (tessera::BatchEntry* entry : entries) {
+      Epidemic& run = of(*entry);
+      if (!run.goes_on(entry->outcome, steps)) continue;
+      left = std::min(left, steps - entry->outcome.steps_done);
+      legs.push_back({run.stepper_.get(), run.next_draws(), [&run, entry](auto records) {
+                        run.take(records, entry->series, entry->outcome);
+                      }});
+    }
+    stepper_->advance_together(legs, left);
+    return !legs.empty();
   }
 
   /// Counts of one byte, where they suffice, stay in the cache while arcs are walked.
@@ -231,11 +298,9 @@ class Epidemic final : public tessera::Simulation {
 
   double* write_observables(double* row) const {
     row = std::copy(sizes_.begin(), sizes_.end(), row);
-    for (const std::uint64_t value : {std::uint64_t{population_.nodes}, network_.facts().edges,
-                                      clock_.peak, clock_.peak_step}) {
-      *row++ = static_cast<double>(value);
-    }
-    return row;
+    const std::array<std::uint64_t, kFurtherObservables> further{
+        population_.nodes, network_.facts().edges, clock_.peak, clock_.peak_step};
+    return std::copy(further.begin(), further.end(), row);
   }
 
   [[nodiscard]] tessera::network::StateMarks marks() const {

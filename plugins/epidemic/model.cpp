@@ -103,6 +103,16 @@ tessera::Description describe() {
 #ifdef TESSERA_HAS_CUDA
   model.offer_cuda();
   add_benchmark(model, TESSERA_BACKEND_CUDA, "10000000");
+  model.benchmark({.name = "sweep",
+                   .backend = TESSERA_BACKEND_CUDA,
+                   .settings = {{"nodes", "5000"}, {"graph_seed", "1"}},
+                   .steps = 200,
+                   .runs = 2000});
+  model.benchmark({.name = "sweep-of-networks",
+                   .backend = TESSERA_BACKEND_CUDA,
+                   .settings = {{"nodes", "5000"}},
+                   .steps = 200,
+                   .runs = 2000});
 #endif
   return model;
 }

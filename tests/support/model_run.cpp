@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 
 #include "host/catalog/model/values.hpp"
 
@@ -141,6 +142,26 @@ std::string refusal(const std::function<void()>& call) {
     return error.what();
   }
   return "";
+}
+
+std::vector<std::pair<std::vector<double>, std::string>> step_batch(
+    const std::vector<ModelRun>& runs, uint64_t steps) {
+  std::vector<std::pair<std::vector<double>, std::string>> results(runs.size());
+  std::vector<tessera_outcome> outcomes(runs.size(), {sizeof(tessera_outcome)});
+  std::vector<tessera_error> errors(runs.size() + 1, host::blank_error());
+  std::deque<tessera_batch_entry> entries;
+  std::vector<tessera_batch_entry*> list;
+  for (size_t index = 0; index < runs.size(); ++index) {
+    results[index].first.resize(steps * runs[index]->info().observables.size());
+    entries.push_back({sizeof(tessera_batch_entry), TESSERA_OK, runs[index]->instance().raw(),
+                       results[index].first.data(), &outcomes[index], &errors[index]});
+    list.push_back(&entries.back());
+  }
+  const auto* batch = runs[0]->instance().model().extension<tessera_ext_batch>();
+  EXPECT_EQ(batch->step(list.data(), list.size(), steps, &errors.back()), TESSERA_OK);
+  for (size_t index = 0; index < runs.size(); ++index)
+    results[index].second = errors[index].message;
+  return results;
 }
 
 void OnTarget::SetUp() {

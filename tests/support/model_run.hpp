@@ -71,6 +71,10 @@ class ModelRun {
 /// The message with which the host or the plugin refuses, or "" if the call succeeds.
 [[nodiscard]] std::string refusal(const std::function<void()>& call);
 
+/// Steps the runs through the batch extension, and gives each one's series or its message.
+std::vector<std::pair<std::vector<double>, std::string>> step_batch(
+    const std::vector<ModelRun>& runs, uint64_t steps);
+
 /// A suite that runs on a target, and skips one that this machine lacks.
 class OnTarget : public testing::TestWithParam<Target> {
  protected:

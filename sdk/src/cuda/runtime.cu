@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -10,6 +12,9 @@ namespace {
 
 constexpr std::size_t kLargestPooledBlock = 16U << 20;
 constexpr std::uint64_t kPoolKeepsBytes = 1U << 30;
+constexpr std::size_t kLargestShelvedBlock = 1U << 20;
+constexpr std::size_t kShelfHoldsBytes = 256U << 20;
+constexpr std::size_t kSmallestStaging = 4096;
 
 bool means_no_usable_gpu(cudaError_t status) {
   return status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver ||
@@ -35,6 +40,41 @@ struct Device {
 
 std::mutex devices_mutex;
 std::map<int, Device> devices;
+
+/// Blocks that wait to be used again, since even the pool's calls queue for the driver's lock.
+/// One goes only to the stream that left it, whose work on it is therefore in order.
+class Shelf {
+ public:
+  /// Null if there is none.
+  void* take(cudaStream_t stream, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = blocks_.extract({stream, bytes});
+    if (!found) return nullptr;
+    held_ -= bytes;
+    return found.mapped();
+  }
+
+  /// False if there is no room.
+  bool put(cudaStream_t stream, std::size_t bytes, void* memory) {
+    const std::scoped_lock lock(mutex_);
+    if (held_ + bytes > kShelfHoldsBytes) return false;
+    blocks_.insert({{stream, bytes}, memory});
+    held_ += bytes;
+    return true;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<std::pair<cudaStream_t, std::size_t>, void*> blocks_;
+  std::size_t held_ = 0;
+};
+
+Shelf device_blocks;
+Shelf pinned_blocks;
+
+bool is_pooled(const Stream& stream, std::size_t bytes) {
+  return bytes <= kLargestPooledBlock && stream.has_pool();
+}
 
 Device& open_device(int index) {
   if (const auto found = devices.find(index); found != devices.end()) return found->second;
@@ -119,7 +159,9 @@ void Stream::require_memory(double bytes) const {
 void DeviceFree::operator()(void* memory) const {
   try {
     const cudaStream_t handle = stream->use();
-    check(pooled ? cudaFreeAsync(memory, handle) : cudaFree(memory), "freeing memory");
+    if (bytes <= kLargestShelvedBlock && device_blocks.put(handle, bytes, memory)) return;
+    check(is_pooled(*stream, bytes) ? cudaFreeAsync(memory, handle) : cudaFree(memory),
+          "freeing memory");
   } catch (const Error&) {
     // The context is dead, and its memory is gone with it.
   }
@@ -128,16 +170,28 @@ void DeviceFree::operator()(void* memory) const {
 std::unique_ptr<void, DeviceFree> allocate(const Stream& stream, std::size_t bytes) {
   if (bytes == 0) return {};
   const cudaStream_t handle = stream.use();
-  const bool pooled = bytes <= kLargestPooledBlock && stream.has_pool();
-  void* memory = nullptr;
-  const cudaError_t status =
-      pooled ? cudaMallocAsync(&memory, bytes, handle) : cudaMalloc(&memory, bytes);
+  void* memory = device_blocks.take(handle, bytes);
+  if (memory != nullptr) return {memory, DeviceFree{&stream, bytes}};
+  const cudaError_t status = is_pooled(stream, bytes) ? cudaMallocAsync(&memory, bytes, handle)
+                                                      : cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     throw out_of_memory(static_cast<double>(bytes), free_bytes(), "GPU memory");
   }
   check(status, "allocating memory");
-  return {memory, DeviceFree{&stream, pooled}};
+  return {memory, DeviceFree{&stream, bytes}};
+}
+
+Staging::Staging(const Stream& stream, std::size_t bytes)
+    : capacity_(std::bit_ceil(std::max(bytes, kSmallestStaging))),
+      memory_(pinned_blocks.take(nullptr, capacity_)) {
+  if (memory_ != nullptr) return;
+  stream.use();
+  check(cudaHostAlloc(&memory_, capacity_, cudaHostAllocPortable), "pinning main memory");
+}
+
+Staging::~Staging() {
+  if (!pinned_blocks.put(nullptr, capacity_, memory_)) cudaFreeHost(memory_);
 }
 
 }  // namespace tessera::cuda

@@ -69,19 +69,19 @@ Facts facts_of(const Plan& plan, const Adjacency& adjacency) {
 }  // namespace
 
 CpuNetwork::CpuNetwork(const Setup& setup, const Plan& plan, double bytes_per_node)
-    : host_(setup.host), plan_(plan), adjacency_{plan.layout, plan.nodes} {
+    : CpuArrays(setup.host), plan_(plan), adjacency_{plan.layout, plan.nodes} {
   constexpr double kBuildingBytesPerNode = 8;
   const bool reversed = plan.incoming && plan.directed();
   const bool builds = reversed || (plan.file == nullptr && plan.layout != Layout::complete);
   if (builds) bytes_per_node = std::max(bytes_per_node, kBuildingBytesPerNode);
-  host_.require_memory((builds ? plan.bytes() : 0) + bytes_per_node * plan.nodes);
+  host().require_memory((builds ? plan.bytes() : 0) + bytes_per_node * plan.nodes);
 
   if (plan.file != nullptr) {
     adjacency_ = {plan.layout, plan.nodes, plan.file->offsets, plan.file->targets,
                   plan.file->weights};
   }
   if (builds) {
-    rows_ = reversed ? reversed_rows(adjacency_) : generate_rows(host_, plan);
+    rows_ = reversed ? reversed_rows(adjacency_) : generate_rows(host(), plan);
     adjacency_ = {plan.layout, plan.nodes, rows_.offsets.data(), rows_.targets.data(),
                   rows_.weights.data()};
   }
@@ -94,7 +94,7 @@ std::uint64_t CpuNetwork::bytes() const {
 }
 
 std::vector<std::uint32_t> CpuNetwork::places() const {
-  return place_nodes(host_, plan_, adjacency_);
+  return place_nodes(host(), plan_, adjacency_);
 }
 
 }  // namespace tessera::network

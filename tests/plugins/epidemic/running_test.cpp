@@ -72,6 +72,56 @@ TEST_P(EpidemicRunning, SeriesHoldsWhatReduceWouldGive) {
   EXPECT_EQ(run["peak_step"], peak - infected.begin());
 }
 
+TEST_P(EpidemicRunning, ABatchEqualsItsRunsAlone) {
+  constexpr std::uint64_t steps = 1100;
+  const SampleGraph weighted = SampleGraph{.hub_edges = 700, .weighted = true}.build();
+  const Keys from_file = weighted.keys() + Keys{graph(weighted.text)};
+  std::vector<Keys> cases{{"nodes=900", "graph_seed=1"},
+                          {"nodes=900", "graph_seed=1", "scheme=sirs"},
+                          {"nodes=900", "graph_seed=2", "scheme=seir"},
+                          {"nodes=12001", "p_recover=0"},
+                          {"nodes=1", "p_infected=1"},
+                          {"nodes=700", "p_infected=0"},
+                          {"nodes=2000", "network=barabasi-albert", "scheme=sis"},
+                          {"nodes=600", "p_edge=1", "p_infect=0.001"},
+                          {"nodes=40000"},
+                          from_file};
+  cases.resize(300, {"nodes=50"});
+  std::vector<ModelRun> together;
+  std::vector<ModelRun> alone;
+  for (std::uint64_t index = 0; index < cases.size(); ++index) {
+    together.push_back(start(cases[index], {.replica = index}));
+    alone.push_back(start_on_cpu(cases[index], {.replica = index}));
+    together.back()->step(index % 7);
+    alone.back()->step(index % 7);
+  }
+  const auto results = step_batch(together, steps);
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    std::vector<double> series;
+    const bool finished = alone[index]->step(steps, &series).finished;
+    series.resize(results[index].first.size());
+    EXPECT_EQ(results[index].first, series) << index;
+    EXPECT_EQ(together[index]->hash(), alone[index]->hash()) << index;
+    EXPECT_EQ(together[index]->step(0).finished, finished) << index;
+  }
+}
+
+TEST_P(EpidemicRunning, ASharedNetworkOutlivesTheRunThatBuiltIt) {
+  const Keys network{"nodes=800", "graph_seed=3"};
+  auto builder = std::make_unique<NodeRun>(start(network));
+  const NodeRun heir = start(network, {.replica = 1});
+  builder.reset();
+  const NodeRun expected = start_on_cpu(network, {.replica = 1});
+  EXPECT_EQ(hash_after(heir, 30), hash_after(expected, 30));
+  EXPECT_EQ(heir.places(), expected.places());
+}
+
+TEST_P(EpidemicRunning, ALargeWeightedNetworkAgreesWithThePlainPath) {
+  const SampleGraph sample = SampleGraph{33000, 20000, 700, true, true}.build();
+  const Keys keys = sample.keys() + Keys{graph(sample.text), "scheme=sirs"};
+  EXPECT_EQ(hash_after(start(keys), 30), hash_after(start_on_cpu(keys, {.plain = true}), 30));
+}
+
 TEST_P(EpidemicRunning, ResumesFromAStateSavedOnAnyBackEnd) {
   const Keys keys{"nodes=5000", "scheme=seir"};
   const NodeRun original = start_on_cpu(keys);

@@ -1,7 +1,6 @@
 // All that an instance does besides stepping: views, writes, state, batches and refusals.
 #include <gmock/gmock.h>
 
-#include <deque>
 #include <random>
 
 #include "tests/sdk/lattice/rules.hpp"
@@ -100,27 +99,6 @@ TEST_P(LatticeInstance, AStateGoesOnElsewhereAsIfUnbroken) {
   EXPECT_THAT(refusal([&] { other.load(first.save(), 25); }),
               testing::HasSubstr("height is 50, not 51"));
   EXPECT_EQ(other->hash(), hash);
-}
-
-/// Steps the runs through the batch extension, and gives each one's series or its message.
-std::vector<std::pair<std::vector<double>, std::string>> step_batch(
-    const std::vector<ModelRun>& runs, uint64_t steps) {
-  std::vector<std::pair<std::vector<double>, std::string>> results(runs.size());
-  std::vector<tessera_outcome> outcomes(runs.size(), {sizeof(tessera_outcome)});
-  std::vector<tessera_error> errors(runs.size() + 1, host::blank_error());
-  std::deque<tessera_batch_entry> entries;
-  std::vector<tessera_batch_entry*> list;
-  for (size_t index = 0; index < runs.size(); ++index) {
-    results[index].first.resize(steps * runs[index]->info().observables.size());
-    entries.push_back({sizeof(tessera_batch_entry), TESSERA_OK, runs[index]->instance().raw(),
-                       results[index].first.data(), &outcomes[index], &errors[index]});
-    list.push_back(&entries.back());
-  }
-  const auto* batch = runs[0]->instance().model().extension<tessera_ext_batch>();
-  EXPECT_EQ(batch->step(list.data(), list.size(), steps, &errors.back()), TESSERA_OK);
-  for (size_t index = 0; index < runs.size(); ++index)
-    results[index].second = errors[index].message;
-  return results;
 }
 
 TEST_P(LatticeInstance, ABatchEqualsItsRunsAlone) {

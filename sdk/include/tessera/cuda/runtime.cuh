@@ -49,12 +49,29 @@ class Stream {
 
 struct DeviceFree {
   const Stream* stream = nullptr;
-  bool pooled = false;
+  std::size_t bytes = 0;
   void operator()(void* memory) const;
 };
 
-/// Small blocks come from a pool, which unlike cudaMalloc does not stall other instances.
+/// Small blocks are those that the stream's earlier users left, or come from a pool. Unlike
+/// cudaMalloc, neither stalls other instances.
 std::unique_ptr<void, DeviceFree> allocate(const Stream& stream, std::size_t bytes);
+
+/// Pinned main memory on loan, for the length of a call: copies are fastest from and to it, and
+/// kernels may use it as it is. Wait for the stream before the loan ends.
+class Staging {
+ public:
+  Staging(const Stream& stream, std::size_t bytes);
+  ~Staging();
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+
+  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(memory_); }
+
+ private:
+  std::size_t capacity_;
+  void* memory_;
+};
 
 /// An uninitialised array in GPU memory.
 template <class Element>

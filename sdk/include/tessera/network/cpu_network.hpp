@@ -26,21 +26,15 @@ void for_each_range(const Host& host, std::uint64_t count, std::uint64_t range, 
   });
 }
 
-class CpuNetwork {
+/// Arrays in main memory, and simple passes over them.
+class CpuArrays {
  public:
   template <class Element>
   using Array = cpu::Buffer<Element>;
 
-  /// First checks that there is room for it, and for the model's `bytes_per_node` as well.
-  CpuNetwork(const Setup& setup, const Plan& plan, double bytes_per_node);
+  explicit CpuArrays(const Host& host) : host_(host) {}
 
   [[nodiscard]] const Host& host() const { return host_; }
-  [[nodiscard]] const Plan& plan() const { return plan_; }
-  [[nodiscard]] const Adjacency& adjacency() const { return adjacency_; }
-  [[nodiscard]] const Facts& facts() const { return facts_; }
-  [[nodiscard]] std::uint64_t bytes() const;
-  /// See placement.hpp.
-  [[nodiscard]] std::vector<std::uint32_t> places() const;
 
   template <class Element>
   [[nodiscard]] Array<Element> allocate(std::uint64_t count) const {
@@ -82,6 +76,21 @@ class CpuNetwork {
   static constexpr std::uint64_t kRange = 16384;
 
   Host host_;
+};
+
+class CpuNetwork : public CpuArrays {
+ public:
+  /// First checks that there is room for it, and for the model's `bytes_per_node` as well.
+  CpuNetwork(const Setup& setup, const Plan& plan, double bytes_per_node);
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Adjacency& adjacency() const { return adjacency_; }
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+  [[nodiscard]] std::uint64_t bytes() const;
+  /// See placement.hpp.
+  [[nodiscard]] std::vector<std::uint32_t> places() const;
+
+ private:
   Plan plan_;
   Rows rows_;
   Adjacency adjacency_;

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "tessera/cuda/runtime.cuh"
-#include "tessera/network/plan.hpp"
+#include "tessera/network/cpu_network.hpp"
 
 namespace tessera::network {
 
@@ -54,7 +55,9 @@ class CudaNetwork {
   [[nodiscard]] std::uint64_t bytes() const {
     return offsets_.bytes() + targets_.bytes() + weights_.bytes();
   }
-  [[nodiscard]] std::vector<std::uint32_t> places() const;
+  [[nodiscard]] std::vector<std::uint32_t> places() const { return places(host_, plan_); }
+  /// For another instance with the same network.
+  [[nodiscard]] std::vector<std::uint32_t> places(const Host& host, const Plan& plan) const;
 
   template <class Element>
   [[nodiscard]] Array<Element> allocate(std::uint64_t count) const {
@@ -88,15 +91,17 @@ class CudaNetwork {
 
   template <class Term>
   [[nodiscard]] std::uint64_t sum(std::uint64_t count, const Term& term) const {
-    fill(total_.data(), 0, total_.bytes());
-    launch(sum_kernel<Term>, count, count, term, total_.data());
+    const auto summed = allocate<std::uint64_t>(1);
+    fill(summed.data(), 0, summed.bytes());
+    launch(sum_kernel<Term>, count, count, term, summed.data());
     std::uint64_t total = 0;
-    copy(&total, total_.data(), sizeof total);
+    copy(&total, summed.data(), sizeof total);
     return total;
   }
 
  private:
   void upload(const Setup& setup);
+  bool generate_lists_in_a_block();
   void generate_lists();
   void generate_matrix();
   void sum_degrees();
@@ -104,12 +109,31 @@ class CudaNetwork {
   Host host_;
   Plan plan_;
   cuda::Stream stream_;
-  Array<std::uint64_t> total_;
   Array<std::uint64_t> offsets_;
   Array<std::uint32_t> targets_;
   Array<float> weights_;
   Adjacency adjacency_;
   Facts facts_;
+};
+
+/// For small networks, on which a call to the GPU costs more than a pass by the CPU. The model's
+/// arrays lie in main memory, and the adjacency on the GPU, where instances share it if they can.
+class SmallCudaNetwork : public CpuArrays {
+ public:
+  SmallCudaNetwork(const Setup& setup, const Plan& plan, double bytes_per_node);
+
+  [[nodiscard]] int device() const { return device_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Adjacency& adjacency() const { return shared_->adjacency(); }
+  [[nodiscard]] const Facts& facts() const { return shared_->facts(); }
+  [[nodiscard]] std::uint64_t bytes() const { return shared_->bytes(); }
+  [[nodiscard]] std::vector<std::uint32_t> places() const { return shared_->places(host(), plan_); }
+
+ private:
+  int device_;
+  Plan plan_;
+  /// Its host and its plan's file are those of an instance that may have ended.
+  std::shared_ptr<const CudaNetwork> shared_;
 };
 
 }  // namespace tessera::network

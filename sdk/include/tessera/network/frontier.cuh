@@ -157,12 +157,15 @@ class HeraldCollector {
 class CudaFrontier {
  public:
   explicit CudaFrontier(const CudaNetwork& network)
-      : adjacency_(network.adjacency()), heralds_(network.allocate<Herald>(adjacency_.nodes)) {
-    const Facts& facts = network.facts();
-    if (adjacency_.layout != Layout::lists || facts.longest_row <= kShortRow) return;
+      : adjacency_(network.adjacency()),
+        heralds_(network.allocate<Herald>(adjacency_.nodes)),
+        pieces_(network.allocate<Piece>(most_pieces(adjacency_, network.facts()))) {}
+
+  static std::uint64_t most_pieces(const Adjacency& adjacency, const Facts& facts) {
+    if (adjacency.layout != Layout::lists || facts.longest_row <= kShortRow) return 0;
     const std::uint64_t long_rows =
-        std::min<std::uint64_t>(adjacency_.nodes, facts.arcs / kShortRow);
-    pieces_ = network.allocate<Piece>(long_rows + facts.arcs / kPieceArcs);
+        std::min<std::uint64_t>(adjacency.nodes, facts.arcs / kShortRow);
+    return long_rows + facts.arcs / kPieceArcs;
   }
 
   [[nodiscard]] DeviceFrontier view(FrontierSize* size) const {
