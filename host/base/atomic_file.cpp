@@ -85,6 +85,10 @@ void AtomicFile::write_through(std::string_view bytes) {
   if (!write_all(handle_, std::as_bytes(std::span(bytes)))) fail();
 }
 
+void AtomicFile::start_flushing() const {
+  sync_file_range(handle_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);  // commit() reports any failure
+}
+
 void AtomicFile::commit() {
   flush();
   if (close(handle_.release()) != 0 || !sync_to_disk(temporary_path_) ||

@@ -33,6 +33,9 @@ class AtomicFile {
   /// Buffered.
   void write(std::string_view bytes);
 
+  /// Sets what has been written so far on its way to the disk, so that commit() waits less.
+  void start_flushing() const;
+
   /// Flushes the file to the disk and renames it.
   void commit();
 

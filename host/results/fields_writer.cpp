@@ -23,7 +23,8 @@ FieldsWriter::FieldsWriter(const std::filesystem::path& path, const Simulation& 
     : destination_(path),
       file_(hdf5::File::create(destination_.temporary_path(), path)),
       steps_(file_.create_dataset("step", TESSERA_ELEMENT_I64, {0}, {{256}})),
-      interval_(interval) {
+      interval_(interval),
+      threads_(simulation.instance().setup().threads) {
   file_.set_attribute("format", fields_format);
   file_.set_attribute("model", simulation.model().name);
   if (const auto& place = simulation.instance().provenance().georeference) {
@@ -58,7 +59,7 @@ void FieldsWriter::create_field(const InstanceInfo& info, size_t index) {
     dataset.set_attribute("vector", field.vector);
     dataset.set_attribute("axis", field.axis_name());
   }
-  fields_.emplace_back(index, std::move(dataset));
+  fields_.push_back({index, !field.is_real(), std::move(dataset)});
 }
 
 void FieldsWriter::create_array(const Observable& array) {
@@ -77,64 +78,95 @@ void FieldsWriter::create_array(const Observable& array) {
   edges.close();
 }
 
-void FieldsWriter::add_frame(Simulation& simulation) {
-  const InstanceInfo& info = simulation.info();
-  last_step_ = simulation.steps_done();
-  steps_.append(1, TESSERA_ELEMENT_I64, &last_step_);
-  for (auto& field : fields_) {
-    field.second.resize(frames_ + 1);
-    for_each_strip(simulation, field.first, [&](const View& strip, const void* values) {
-      field.second.write(frame_axes(info, frames_, strip.y, strip.x),
-                         frame_axes(info, 1, strip.height, strip.width),
-                         info.fields[field.first].element, values);
+void FieldsWriter::add_step(uint64_t step) {
+  last_step_ = step;
+  backlog_.add(0, [this, step] { steps_.append(1, TESSERA_ELEMENT_I64, &step); });
+}
+
+void FieldsWriter::add_field(StoredField& field, const InstanceInfo& info,
+                             const StripReader& read) {
+  struct Chunk {
+    hdf5::Shape start;
+    std::vector<std::byte> bytes;
+  };
+  constexpr size_t most_compressed_at_once = 16;
+  const std::vector<View> strips = strips_of(info, field.index);
+  // A strip that is cut short lacks only its end, which stays zero.
+  const uint64_t bytes =
+      strips[0].width * strips[0].height * element_bytes(info.fields[field.index].element);
+  const size_t group =
+      field.compressed ? std::min<size_t>(threads_->size(), most_compressed_at_once) : 1;
+  backlog_.add(0, [&field, frames = frames_ + 1] { field.dataset.resize(frames); });
+  for (size_t first = 0; first < strips.size(); first += group) {
+    std::vector<Chunk> chunks;
+    for (const View& strip :
+         std::span(strips).subspan(first, std::min(group, strips.size() - first))) {
+      chunks.push_back(
+          {frame_axes(info, frames_, strip.y, strip.x), std::vector<std::byte>(bytes)});
+      read(strip, chunks.back().bytes.data());
+    }
+    const uint64_t held = chunks.size() * bytes;
+    backlog_.add(held, [this, &field, chunks = std::move(chunks)]() mutable {
+      threads_->for_each(field.compressed ? chunks.size() : 0, [&](uint64_t index) {
+        chunks[index].bytes = hdf5::compressed_chunk(chunks[index].bytes);
+      });
+      for (const Chunk& chunk : chunks) field.dataset.write_chunk(chunk.start, chunk.bytes);
+      destination_.start_flushing();
     });
+  }
+}
+
+void FieldsWriter::add_observed(double time, std::vector<std::vector<double>> arrays) {
+  uint64_t bytes = 0;
+  for (const std::vector<double>& array : arrays) bytes += array.size() * sizeof(double);
+  backlog_.add(bytes, [this, time, arrays = std::move(arrays)] {
+    if (times_) times_->append(1, TESSERA_ELEMENT_F64, &time);
+    for (size_t index = 0; index < arrays_.size(); ++index) {
+      arrays_[index].append(1, TESSERA_ELEMENT_F64, arrays[index].data());
+    }
+  });
+}
+
+void FieldsWriter::add_frame(Simulation& simulation) {
+  add_step(simulation.steps_done());
+  for (StoredField& field : fields_) {
+    add_field(field, simulation.info(), std::bind_front(&Simulation::render, &simulation));
   }
   ++frames_;
   if (arrays_.empty() && !times_) return;
-  const Observation observation = simulation.reduce(!arrays_.empty());
-  if (times_)
-    times_->append(1, TESSERA_ELEMENT_F64, &observation.scalars.at(info.time_column().value_or(0)));
-  for (size_t index = 0; index < arrays_.size(); ++index) {
-    arrays_[index].append(1, TESSERA_ELEMENT_F64, observation.arrays[index].data());
-  }
+  Observation observation = simulation.reduce(!arrays_.empty());
+  const std::optional<size_t> column = simulation.info().time_column();
+  add_observed(column ? observation.scalars.at(*column) : 0, std::move(observation.arrays));
 }
 
 void FieldsWriter::copy_frame(const hdf5::File& from, uint64_t frame, uint64_t step,
                               const InstanceInfo& info) {
-  last_step_ = step;
-  steps_.append(1, TESSERA_ELEMENT_I64, &last_step_);
-  for (auto& field : fields_) {
-    const tessera_element element = info.fields[field.first].element;
-    const hdf5::Dataset source = from.dataset(info.fields[field.first].name);
-    field.second.resize(frames_ + 1);
-    std::vector<std::byte> values;
-    for (const View& strip : strips_of(info, field.first)) {
-      const hdf5::Shape count = frame_axes(info, 1, strip.height, strip.width);
-      values.resize(strip.width * strip.height * element_bytes(element));
-      source.read(frame_axes(info, frame, strip.y, strip.x), count, element, values.data());
-      field.second.write(frame_axes(info, frames_, strip.y, strip.x), count, element,
-                         values.data());
-    }
+  add_step(step);
+  for (StoredField& field : fields_) {
+    const Field& described = info.fields[field.index];
+    const hdf5::Dataset source = from.dataset(described.name);
+    add_field(field, info, [&](const View& strip, void* values) {
+      source.read(frame_axes(info, frame, strip.y, strip.x),
+                  frame_axes(info, 1, strip.height, strip.width), described.element, values);
+    });
   }
   ++frames_;
-  if (times_) {
-    double time = 0;
-    from.dataset("time").read({frame}, {1}, TESSERA_ELEMENT_F64, &time);
-    times_->append(1, TESSERA_ELEMENT_F64, &time);
-  }
-  auto dataset = arrays_.begin();
+  double time = 0;
+  if (times_) from.dataset("time").read({frame}, {1}, TESSERA_ELEMENT_F64, &time);
+  std::vector<std::vector<double>> arrays;
   for (const Observable& array : info.array_observables()) {
-    std::vector<double> values(array.length);
     from.dataset("observables/" + array.name)
-        .read({frame, 0}, {1, array.length}, TESSERA_ELEMENT_F64, values.data());
-    (dataset++)->append(1, TESSERA_ELEMENT_F64, values.data());
+        .read({frame, 0}, {1, array.length}, TESSERA_ELEMENT_F64,
+              arrays.emplace_back(array.length).data());
   }
+  add_observed(time, std::move(arrays));
 }
 
 void FieldsWriter::commit() {
+  backlog_.wait();
   steps_.close();
   if (times_) times_->close();
-  for (auto& field : fields_) field.second.close();
+  for (StoredField& field : fields_) field.dataset.close();
   for (hdf5::Dataset& array : arrays_) array.close();
   file_.close();
   destination_.commit();
@@ -146,6 +178,7 @@ uint64_t FieldsWriter::next_visit(uint64_t step) const {
 
 void FieldsWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
   if (last_step_ != outcome.steps) add_frame(simulation);
+  backlog_.wait();
   file_.set_attribute("state_hash", format_hash(outcome.hash));
   commit();
 }

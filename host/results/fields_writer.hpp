@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "host/base/atomic_file.hpp"
+#include "host/base/backlog.hpp"
 #include "host/engine/loop/run_loop.hpp"
 #include "host/formats/hdf5/hdf5.hpp"
 
 namespace tessera::host {
 
-/// Writes a fields.h5, strip by strip. It appears on commit().
+/// Writes a fields.h5, strip by strip and while the run goes on. It appears on commit().
 class FieldsWriter final : public Observer {
  public:
   /// As an observer it takes a frame every `interval` steps, if there is one, and at the end.
@@ -30,6 +31,17 @@ class FieldsWriter final : public Observer {
   void fail(const Simulation& simulation, const Divergence& divergence) override;
 
  private:
+  struct StoredField {
+    size_t index;
+    bool compressed;
+    hdf5::Dataset dataset;
+  };
+  using StripReader = std::function<void(const View& strip, void* values)>;
+
+  /// Reads all of the field at once, and leaves its writing to the backlog.
+  void add_field(StoredField& field, const InstanceInfo& info, const StripReader& read);
+  void add_step(uint64_t step);
+  void add_observed(double time, std::vector<std::vector<double>> arrays);
   void create_field(const InstanceInfo& info, size_t index);
   void create_array(const Observable& array);
 
@@ -37,11 +49,13 @@ class FieldsWriter final : public Observer {
   hdf5::File file_;
   hdf5::Dataset steps_;
   std::optional<hdf5::Dataset> times_;
-  std::vector<std::pair<size_t, hdf5::Dataset>> fields_;
+  std::vector<StoredField> fields_;
   std::vector<hdf5::Dataset> arrays_;
   std::optional<uint64_t> interval_;
   uint64_t frames_ = 0;
   uint64_t last_step_ = never;
+  std::shared_ptr<ThreadPool> threads_;
+  Backlog backlog_;  ///< does all the writing of frames, so that it comes in one order
 };
 
 }  // namespace tessera::host

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "host/engine/simulation/pictures.hpp"
 #include "host/results/exports.hpp"
 #include "host/results/room.hpp"
@@ -45,12 +47,20 @@ ResultWriter::ResultWriter(const OutputFolder& folder, Simulation& simulation, c
 }
 
 void ResultWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
+  const ForEach threads = simulation.instance().setup().threads->sharing();
+  const auto store_picture = [&](const std::filesystem::path& file, const Picture& picture) {
+    write_file(file, encode_png(picture, threads));
+  };
+  // The figure and the picture are made while the disk takes the fields.
+  auto series = std::async(std::launch::async, [&] { series_.finish(simulation, outcome); });
+  auto picture = std::async(std::launch::async, store_picture, folder_.stage("final.png"),
+                            picture_of(simulation, simulation.info().shown_field()));
   fields_.finish(simulation, outcome);
-  series_.finish(simulation, outcome);
-  write_png(folder_.stage("final.png"), picture_of(simulation, simulation.info().shown_field()));
+  series.get();
+  picture.get();
   for (const size_t field : further_pictured_fields(simulation.info())) {
-    write_png(folder_.stage(picture_name(simulation.info().fields[field])),
-              picture_of(simulation, field));
+    store_picture(folder_.stage(picture_name(simulation.info().fields[field])),
+                  picture_of(simulation, field));
   }
   write_tables(simulation);
   write_maps(simulation);

@@ -5,25 +5,26 @@
 namespace tessera::host {
 
 uint64_t VideoRecorder::next_visit(uint64_t step) const {
-  return trouble_.empty() ? next_multiple(step, interval_) : never;
+  return failed_ ? never : next_multiple(step, interval_);
 }
 
 void VideoRecorder::visit(Simulation& simulation) {
   const size_t field = simulation.info().shown_field();
-  const Picture frame = picture_of(simulation, whole_view(simulation, field, planned_steps_),
-                                   style_of(simulation.info(), field), longest_video_side);
+  Picture frame = picture_of(simulation, whole_view(simulation, field, planned_steps_),
+                             style_of(simulation.info(), field), longest_video_side);
   last_step_ = simulation.steps_done();
+  const uint64_t bytes = frame.rgb.size();
   try {
-    writer_.add(frame);
-  } catch (const Error& error) {
-    trouble_ = error.what();
+    backlog_.add(bytes, [this, frame = std::move(frame)] { writer_.add(frame); });
+  } catch (const Error&) {
+    failed_ = true;
     warn("the video has failed; the run goes on without it");
   }
 }
 
 void VideoRecorder::finish(Simulation& simulation, const RunOutcome& outcome) {
-  if (trouble_.empty() && last_step_ != outcome.steps) visit(simulation);
-  if (!trouble_.empty()) throw failure(trouble_);
+  if (!failed_ && last_step_ != outcome.steps) visit(simulation);
+  backlog_.wait();
   writer_.commit();
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 
+#include "host/base/backlog.hpp"
 #include "host/engine/loop/run_loop.hpp"
 #include "host/formats/pictures/video.hpp"
 
@@ -27,7 +27,8 @@ class VideoRecorder final : public Observer {
   uint64_t interval_;
   uint64_t planned_steps_;
   uint64_t last_step_ = never;
-  std::string trouble_;
+  bool failed_ = false;
+  Backlog backlog_;
 };
 
 }  // namespace tessera::host

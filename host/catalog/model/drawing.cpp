@@ -88,12 +88,13 @@ HexagonStyle hexagons_for(const View& cells, uint64_t most_pixels) {
 }
 
 Picture draw(const InstanceInfo& info, const Frame& frame, const FieldStyle& style,
-             const RenderedValues& values, HexagonStyle hexagons) {
+             const RenderedValues& values, HexagonStyle hexagons, const ForEach& for_each) {
   const View& view = frame.view;
   const tessera_backdrop backdrop = info.backdrop ? info.backdrop->abi() : tessera_backdrop{};
   Picture picture = colorize(style, values,
                              {info.backdrop ? &backdrop : nullptr, info.picture_width,
-                              info.picture_height, view.x, view.y, view.width, view.height});
+                              info.picture_height, view.x, view.y, view.width, view.height},
+                             for_each);
   for (const FrameLayer& layer : layers_of(info, view)) {
     if (layer.field == view.field) continue;
     draw_over(picture, style_of(info, layer.field),

@@ -54,6 +54,7 @@ struct HexagonStyle {
 /// `values` in the style, over any backdrop and under the frame's overlays. The picture covers the
 /// view's bounds in its CellLayout, with a pixel for each of the view's unless cells are hexagons.
 [[nodiscard]] Picture draw(const InstanceInfo& info, const Frame& frame, const FieldStyle& style,
-                           const RenderedValues& values, HexagonStyle hexagons);
+                           const RenderedValues& values, HexagonStyle hexagons,
+                           const ForEach& for_each = in_turn);
 
 }  // namespace tessera::host

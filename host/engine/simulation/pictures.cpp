@@ -67,7 +67,8 @@ Picture picture_of(Simulation& simulation, const View& cells, const FieldStyle& 
   const InstanceInfo& info = simulation.info();
   const View view = thinned_view(info, cells, longest_side);
   const Frame frame = render_frame(simulation, view);
-  Picture picture = draw(info, frame, style, frame.shown(), hexagons_for(view, longest_side));
+  Picture picture = draw(info, frame, style, frame.shown(), hexagons_for(view, longest_side),
+                         simulation.instance().setup().threads->sharing());
   picture.height += view.pixels_y - frame.view.pixels_y;
   picture.rgb.resize(picture.width * picture.height * 3, blank_level);
   return picture;

@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "host/base/for_each.hpp"
+
 namespace tessera::host {
 
 /// The threads of --threads. Instances that share a pool never use more than these between them,
@@ -19,6 +21,8 @@ class ThreadPool {
   /// Runs task(i) for each i below count and waits. Calls may nest; a thread that waits for an
   /// inner one takes up no outer task meanwhile. An exception from a task is thrown again here.
   void for_each(uint64_t count, const std::function<void(uint64_t)>& task);
+  /// For code that knows no pool. It must not outlive this one.
+  [[nodiscard]] ForEach sharing() { return std::bind_front(&ThreadPool::for_each, this); }
 
  private:
   struct Arena;

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <hdf5.h>
+#include <zlib.h>
 
 #include <fstream>
+#include <mutex>
 
 #include "host/base/atomic_file.hpp"
 #include "host/base/error.hpp"
@@ -11,10 +13,17 @@
 namespace tessera::host::hdf5 {
 namespace {
 
-void prepare_library() {
-  // HDF5's own clean-up at exit crashes on a file whose closing has failed.
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+// Held around every use of the library, whose usual builds are for one thread.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> take_turn() {
+  static std::recursive_mutex mutex;
+  std::unique_lock turn(mutex);
+  thread_local bool prepared = false;
+  if (!std::exchange(prepared, true)) {
+    // HDF5's own clean-up at exit crashes on a file whose closing has failed.
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  }
+  return turn;
 }
 
 // The innermost error, or just the system's words if it quotes them.
@@ -70,7 +79,9 @@ int64_t value_count(const Handle& attribute) {
 }  // namespace
 
 Handle::~Handle() {
-  if (id_ >= 0) H5Idec_ref(id_);
+  if (id_ < 0) return;
+  const auto turn = take_turn();
+  H5Idec_ref(id_);
 }
 
 int64_t Object::checked(int64_t result, const Context& context) {
@@ -98,15 +109,18 @@ void Object::write_attribute(const std::string& name, int64_t type, const Shape&
 }
 
 void Object::set_attribute(const std::string& name, const std::string& text) {
+  const auto turn = take_turn();
   const char* letters = text.c_str();
   write_attribute(name, text_type().id(), {}, static_cast<const void*>(&letters));
 }
 
 void Object::set_attribute(const std::string& name, uint64_t number) {
+  const auto turn = take_turn();
   write_attribute(name, H5T_NATIVE_UINT64, {}, &number);
 }
 
 void Object::set_attribute(const std::string& name, const std::vector<double>& numbers) {
+  const auto turn = take_turn();
   write_attribute(name, H5T_NATIVE_DOUBLE, {numbers.size()}, numbers.data());
 }
 
@@ -116,6 +130,7 @@ std::optional<Handle> Object::open_attribute(const std::string& name) const {
 }
 
 std::optional<std::string> Object::text_attribute(const std::string& name) const {
+  const auto turn = take_turn();
   const auto attribute = open_attribute(name);
   if (!attribute || value_count(*attribute) != 1) return std::nullopt;
   const Handle type = text_type();
@@ -127,6 +142,7 @@ std::optional<std::string> Object::text_attribute(const std::string& name) const
 }
 
 std::optional<uint64_t> Object::integer_attribute(const std::string& name) const {
+  const auto turn = take_turn();
   const auto attribute = open_attribute(name);
   if (!attribute || value_count(*attribute) != 1) return std::nullopt;
   uint64_t number = 0;
@@ -135,6 +151,7 @@ std::optional<uint64_t> Object::integer_attribute(const std::string& name) const
 }
 
 std::vector<double> Object::real_attribute(const std::string& name) const {
+  const auto turn = take_turn();
   const auto attribute = open_attribute(name);
   if (!attribute) return {};
   std::vector<double> numbers(check(value_count(*attribute)));
@@ -143,6 +160,7 @@ std::vector<double> Object::real_attribute(const std::string& name) const {
 }
 
 Shape Dataset::shape() const {
+  const auto turn = take_turn();
   const Handle space(check(H5Dget_space(handle_.id())));
   std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space.id())));
   check(H5Sget_simple_extent_dims(space.id(), sizes.data(), nullptr));
@@ -150,6 +168,7 @@ Shape Dataset::shape() const {
 }
 
 void Dataset::resize(uint64_t length) {
+  const auto turn = take_turn();
   Shape sizes = shape();
   sizes.at(0) = length;
   check(H5Dset_extent(handle_.id(), sizes_of(sizes).data()));
@@ -168,13 +187,21 @@ Handle Dataset::selection(const Shape& start, const Shape& count) const {
 
 void Dataset::write(const Shape& start, const Shape& count, tessera_element element,
                     const void* data) {
+  const auto turn = take_turn();
   const Handle in_memory = space_of(count);
   const Handle in_file = selection(start, count);
   check(H5Dwrite(handle_.id(), type_of(element), in_memory.id(), in_file.id(), H5P_DEFAULT, data));
 }
 
+void Dataset::write_chunk(const Shape& start, std::span<const std::byte> stored) {
+  const auto turn = take_turn();
+  check(H5Dwrite_chunk(handle_.id(), H5P_DEFAULT, 0, sizes_of(start).data(), stored.size(),
+                       stored.data()));
+}
+
 void Dataset::read(const Shape& start, const Shape& count, tessera_element element,
                    void* data) const {
+  const auto turn = take_turn();
   const Handle in_memory = space_of(count);
   const Handle in_file = selection(start, count);
   check(H5Dread(handle_.id(), type_of(element), in_memory.id(), in_file.id(), H5P_DEFAULT, data));
@@ -191,7 +218,7 @@ void Dataset::append(uint64_t length, tessera_element element, const void* data)
 
 File File::create(const std::filesystem::path& path, const std::filesystem::path& shown_as,
                   Metadata metadata) {
-  prepare_library();
+  const auto turn = take_turn();
   const Context context{shown_path(shown_as), true};
   const Handle access = access_without_locks();
   if (metadata == Metadata::checksummed) {
@@ -204,7 +231,7 @@ File File::create(const std::filesystem::path& path, const std::filesystem::path
 }
 
 File File::open(const std::filesystem::path& path) {
-  prepare_library();
+  const auto turn = take_turn();
   const Context context{path, false};
   const Handle access = access_without_locks();
   return {Handle(checked(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), context)), context};
@@ -212,6 +239,7 @@ File File::open(const std::filesystem::path& path) {
 
 Dataset File::create_dataset(const std::string& name, tessera_element element, const Shape& shape,
                              const Storage& storage) {
+  const auto turn = take_turn();
   const int rank = static_cast<int>(shape.size());
   std::vector<hsize_t> largest = sizes_of(shape);
   largest.at(0) = H5S_UNLIMITED;
@@ -222,7 +250,7 @@ Dataset File::create_dataset(const std::string& name, tessera_element element, c
   const Handle layout(check(H5Pcreate(H5P_DATASET_CREATE)));
   check(H5Pset_chunk(layout.id(), rank, sizes_of(storage.chunk).data()));
   check(H5Pset_obj_track_times(layout.id(), false));
-  if (storage.compressed) check(H5Pset_deflate(layout.id(), 1));
+  if (storage.compressed) check(H5Pset_deflate(layout.id(), Z_BEST_SPEED));
   if (storage.checksummed) check(H5Pset_fletcher32(layout.id()));
   return {Handle(check(H5Dcreate2(handle_.id(), name.c_str(), type_of(element), space.id(),
                                   links.id(), layout.id(), H5P_DEFAULT))),
@@ -230,14 +258,17 @@ Dataset File::create_dataset(const std::string& name, tessera_element element, c
 }
 
 bool File::has(const std::string& name) const {
+  const auto turn = take_turn();
   return H5Lexists(handle_.id(), name.c_str(), H5P_DEFAULT) > 0;
 }
 
 Dataset File::dataset(const std::string& name) const {
+  const auto turn = take_turn();
   return {Handle(check(H5Dopen2(handle_.id(), name.c_str(), H5P_DEFAULT))), context_};
 }
 
 std::vector<std::string> File::dataset_names() const {
+  const auto turn = take_turn();
   std::vector<std::string> names;
   const auto take = [](hid_t group, const char* name, const H5L_info_t* /*link*/,
                        void* list) -> herr_t {
@@ -250,9 +281,27 @@ std::vector<std::string> File::dataset_names() const {
   return names;
 }
 
-void File::close() { check(H5Fclose(handle_.release())); }
+void File::close() {
+  const auto turn = take_turn();
+  check(H5Fclose(handle_.release()));
+}
 
-void Dataset::close() { check(H5Dclose(handle_.release())); }
+void Dataset::close() {
+  const auto turn = take_turn();
+  check(H5Dclose(handle_.release()));
+}
+
+std::vector<std::byte> compressed_chunk(std::span<const std::byte> values) {
+  uLongf size = compressBound(values.size());
+  std::vector<std::byte> stored(size);
+  if (compress2(reinterpret_cast<Bytef*>(stored.data()), &size,
+                reinterpret_cast<const Bytef*>(values.data()), values.size(),
+                Z_BEST_SPEED) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  stored.resize(size);
+  return stored;
+}
 
 bool is_hdf5(const std::filesystem::path& path) {
   constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,7 +11,7 @@
 #include "tessera/abi/base.h"
 
 // The little of HDF5 that results need. Errors are thrown with the file's name, and HDF5 itself
-// prints nothing. Use it from one thread at a time.
+// prints nothing. Threads may use different objects at once.
 
 namespace tessera::host::hdf5 {
 
@@ -74,6 +75,8 @@ class Dataset : public Object {
   void resize(uint64_t length);
   /// `element` is the type in memory; HDF5 converts.
   void write(const Shape& start, const Shape& count, tessera_element element, const void* data);
+  /// A whole chunk as the file is to hold it, even where it juts out of the dataset.
+  void write_chunk(const Shape& start, std::span<const std::byte> stored);
   void read(const Shape& start, const Shape& count, tessera_element element, void* data) const;
   /// Adds `length` entries along the first axis.
   void append(uint64_t length, tessera_element element, const void* data);
@@ -117,6 +120,9 @@ class File : public Object {
  private:
   using Object::Object;
 };
+
+/// What write_chunk takes if the storage is compressed. Any number of threads may call it at once.
+[[nodiscard]] std::vector<std::byte> compressed_chunk(std::span<const std::byte> values);
 
 /// Whether the file begins as HDF5 does.
 [[nodiscard]] bool is_hdf5(const std::filesystem::path& path);

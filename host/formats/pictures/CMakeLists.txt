@@ -1,6 +1,6 @@
-find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 tessera_add_host_library(pictures
   SOURCES coloring.cpp curve_figure.cpp gnuplot.cpp heatmap_figure.cpp palette.cpp picture.cpp
-    scale.cpp thinned_series.cpp video.cpp
-  LIBRARIES tessera_text PNG::PNG)
+    png_writer.cpp scale.cpp thinned_series.cpp video.cpp
+  LIBRARIES tessera_text ZLIB::ZLIB)

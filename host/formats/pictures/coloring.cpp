@@ -147,20 +147,26 @@ ColorRange color_range(const FieldStyle& style, const RenderedValues& values) {
              : ColorRange{std::min(range.minimum, 0.0), std::max(range.maximum, 0.0)};
 }
 
-Picture colorize(const FieldStyle& style, const RenderedValues& values, const BackdropView& view) {
+Picture colorize(const FieldStyle& style, const RenderedValues& values, const BackdropView& view,
+                 const ForEach& for_each) {
   const bool by_palette = style.categories.empty() && !style.labels;
   const Painter paint(style, by_palette ? color_range(style, values) : ColorRange{});
   Picture picture{values.width, values.height, {}};
   picture.rgb.resize(values.width * values.height * 3);
-  std::uint8_t* pixel = picture.rgb.data();
+  const auto for_each_pixel = [&](auto put) {
+    with_elements(style.element, values, [&](auto elements) {
+      for_each(values.height, [&](std::uint64_t y) {
+        std::uint8_t* const row = picture.rgb.data() + y * values.width * 3;
+        const auto cells = elements.subspan(y * values.width, values.width);
+        for (std::uint64_t x = 0; x < cells.size(); ++x) put(x, y, paint(cells[x]), row + x * 3);
+      });
+    });
+  };
 
   const tessera_backdrop* backdrop = view.backdrop;
   if (backdrop == nullptr || backdrop->width == 0 || backdrop->height == 0) {
-    with_elements(style.element, values, [&](auto elements) {
-      for (const auto value : elements) {
-        put_pixel(paint(value).color, pixel);
-        pixel += 3;
-      }
+    for_each_pixel([](std::uint64_t, std::uint64_t, CategoryColor color, std::uint8_t* pixel) {
+      put_pixel(color.color, pixel);
     });
     return picture;
   }
@@ -169,15 +175,9 @@ Picture colorize(const FieldStyle& style, const RenderedValues& values, const Ba
       backdrop_indices(values.width, view.x, view.width, view.grid_width, backdrop->width);
   const auto rows =
       backdrop_indices(values.height, view.y, view.height, view.grid_height, backdrop->height);
-  with_elements(style.element, values, [&](auto elements) {
-    auto value = elements.begin();
-    for (const std::uint64_t row : rows) {
-      for (const std::uint64_t column : columns) {
-        const std::uint8_t* ground = backdrop->pixels + (row * backdrop->width + column) * 4;
-        blend_pixel(paint(*value++), ground, !style.categories.empty(), pixel);
-        pixel += 3;
-      }
-    }
+  for_each_pixel([&](std::uint64_t x, std::uint64_t y, CategoryColor color, std::uint8_t* pixel) {
+    const std::uint8_t* ground = backdrop->pixels + (rows[y] * backdrop->width + columns[x]) * 4;
+    blend_pixel(color, ground, !style.categories.empty(), pixel);
   });
   return picture;
 }

@@ -54,7 +54,7 @@ struct BackdropView {
 [[nodiscard]] ColorRange color_range(const FieldStyle& style, const RenderedValues& values);
 
 [[nodiscard]] Picture colorize(const FieldStyle& style, const RenderedValues& values,
-                               const BackdropView& view = {});
+                               const BackdropView& view = {}, const ForEach& for_each = in_turn);
 
 /// Colours the pixels whose values are neither 0 nor missing: grey, unless the style has colours.
 void draw_over(Picture& picture, const FieldStyle& style, const RenderedValues& values);

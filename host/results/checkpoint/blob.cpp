@@ -31,12 +31,20 @@ void BlobWriter::flush() {
                                     {{std::max<uint64_t>(1, buffer_.size())}});
   }
   checksum_ = add_to_checksum(checksum_, buffer_);
-  dataset_->append(buffer_.size(), TESSERA_ELEMENT_U8, buffer_.data());
-  buffer_.clear();
+  const uint64_t size = buffer_.size();
+  const uint64_t start = std::exchange(length_, length_ + size);
+  if (start > 0 && size > 0) buffer_.resize(blob_chunk_bytes);
+  backlog_.add(
+      size, [&dataset = *dataset_, this, start, end = length_, chunk = std::exchange(buffer_, {})] {
+        dataset.resize(end);
+        if (!chunk.empty()) dataset.write_chunk({start}, chunk);
+        target_.start_flushing();
+      });
 }
 
 void BlobWriter::close() {
   flush();
+  backlog_.wait();
   if (!dataset_) return;
   dataset_->set_attribute("crc32", uint64_t{checksum_});
   dataset_->close();

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "host/base/atomic_file.hpp"
+#include "host/base/backlog.hpp"
 #include "host/formats/hdf5/hdf5.hpp"
 
 // A stream of bytes as a dataset with a CRC-32, passed through a buffer of bounded size.
@@ -14,8 +16,8 @@ namespace tessera::host {
 class BlobWriter {
  public:
   /// The checksum starts from `salt`, which ties the bytes to what the file says about them.
-  BlobWriter(hdf5::File& file, std::string name, uint32_t salt)
-      : file_(file), name_(std::move(name)), checksum_(salt) {}
+  BlobWriter(hdf5::File& file, const AtomicFile& target, std::string name, uint32_t salt)
+      : file_(file), target_(target), name_(std::move(name)), checksum_(salt) {}
 
   void write(std::span<const std::byte> bytes);
   void close();
@@ -24,10 +26,13 @@ class BlobWriter {
   void flush();
 
   hdf5::File& file_;
+  const AtomicFile& target_;
   std::string name_;
   uint32_t checksum_;
   std::optional<hdf5::Dataset> dataset_;
   std::vector<std::byte> buffer_;
+  uint64_t length_ = 0;
+  Backlog backlog_;
 };
 
 class BlobReader {

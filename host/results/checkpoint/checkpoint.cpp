@@ -87,7 +87,7 @@ void write_checkpoint(const std::filesystem::path& path, const CheckpointHeader&
   }
   for (const auto& [name, member] : header_attributes) file.set_attribute(name, header.*member);
   const auto store = [&](const char* name, const std::function<void(const ByteSink&)>& produce) {
-    BlobWriter blob(file, name, salt_of(header));
+    BlobWriter blob(file, target, name, salt_of(header));
     produce([&](std::span<const std::byte> bytes) { blob.write(bytes); });
     blob.close();
   };

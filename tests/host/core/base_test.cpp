@@ -1,5 +1,8 @@
 #include <csignal>
 
+#include <future>
+
+#include "host/base/backlog.hpp"
 #include "host/base/memory.hpp"
 #include "host/base/names.hpp"
 #include "tests/host/core/fixtures.hpp"
@@ -76,6 +79,38 @@ TEST(Memory, TheTightestControlGroupBinds) {
 TEST(Memory, ARefusalSaysHowMuchIsNeeded) {
   EXPECT_THAT(refusal([] { require_memory(uint64_t{3} << 49, "the grid"); }),
               HasSubstr("the grid needs 1.5 PiB"));
+}
+
+TEST(Backlog, KeepsTheOrderAndHoldsNoMoreThanItMay) {
+  constexpr uint64_t job_bytes = 1 << 20;
+  std::vector<int> done;
+  std::atomic<int> count = 0;
+  Backlog backlog(7 * job_bytes / 2);
+  for (int job = 0; job < 200; ++job) {
+    backlog.add(job == 100 ? 50 * job_bytes : job_bytes, [&, job] {
+      done.push_back(job);
+      ++count;
+    });
+    ASSERT_GE(count, job == 100 ? job : job - 2);
+  }
+  backlog.wait();
+  EXPECT_EQ(done.size(), 200);
+  EXPECT_TRUE(std::is_sorted(done.begin(), done.end()));
+}
+
+TEST(Backlog, AFailureDropsTheRestAndReachesTheCaller) {
+  std::promise<void> all_added;
+  bool went_on = false;
+  Backlog backlog;
+  backlog.add(0, [&] {
+    all_added.get_future().wait();
+    throw failure("the disk is full");
+  });
+  backlog.add(0, [&] { went_on = true; });
+  all_added.set_value();
+  EXPECT_THAT(refusal([&] { backlog.wait(); }, Error::Kind::failure), HasSubstr("full"));
+  EXPECT_THAT(refusal([&] { backlog.add(0, [] {}); }, Error::Kind::failure), HasSubstr("full"));
+  EXPECT_FALSE(went_on);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <set>
 
 #include "host/formats/pictures/palette.hpp"
@@ -141,6 +142,24 @@ TEST(Picture, EnlargesAndSurvivesPng) {
   const Image image = read_image(folder / "a.png");
   EXPECT_EQ(image.width, 4U);
   EXPECT_EQ(image.rgb, picture.rgb);
+}
+
+TEST(Picture, APngOfManyPiecesReadsBackWhateverTheirOrder) {
+  const ForEach backwards = [](uint64_t count, const auto& task) {
+    while (count > 0) task(--count);
+  };
+  const test::TempFolder folder;
+  std::mt19937 random(1);
+  for (const auto& [width, height] :
+       {std::pair{1U, 1U}, {701U, 1001U}, {400000U, 3U}, {1700U, 1700U}}) {
+    Picture picture{width, height, std::vector<uint8_t>(size_t{3} * width * height)};
+    // Noise, which does not compress, and then a plain colour.
+    std::generate_n(picture.rgb.begin(), std::min<size_t>(picture.rgb.size(), 1500000),
+                    std::ref(random));
+    const std::string bytes = encode_png(picture, backwards);
+    EXPECT_TRUE(bytes == encode_png(picture));
+    EXPECT_TRUE(read_image(folder.write("a.png", bytes)).rgb == picture.rgb) << width;
+  }
 }
 
 }  // namespace

@@ -164,5 +164,33 @@ TEST_F(Resume, WhatCannotBeCheckpointedSaysSo) {
   EXPECT_FALSE(exists(checkpoint()));
 }
 
+using LargeFrames = ScaleTest;
+
+// Three strips, the last of them short, and one very long row in two parts of unequal length.
+TEST_F(LargeFrames, ReadBackExactlyAndDoNotDependOnTheThreads) {
+  for (const Words& size :
+       {Words{"width=1500", "height=1501"}, Words{"width=1048579", "height=2"}}) {
+    const Words run = Words{"run", "stir", "--set", size[0], "--set", size[1]} +
+                      words_of("--steps 1 --frames 1 --force --out");
+    (void)json_of(run + words_of("one --threads 1"));
+    (void)json_of(run + words_of("three --threads 3"));
+    expect_same_files("one", "three", run_results);
+
+    WholeSimulation expected(
+        stir_model(), make_setup(stir_model().descriptor(), {.parameters = settings_from(size)}));
+    const hdf5::File file = hdf5::File::open(folder_ / "three/fields.h5");
+    const Field& field = expected.info().fields[0];
+    const auto [height, width] = std::pair(expected.info().shape[0], expected.info().shape[1]);
+    for (uint64_t frame = 0; frame < 2; expected.step(1), ++frame) {
+      std::vector<int32_t> stored(width * height);
+      std::vector<int32_t> cells(width * height);
+      file.dataset(field.name)
+          .read({frame, 0, 0}, {1, height, width}, field.element, stored.data());
+      expected.render({0, 0, 0, width, height}, cells.data());
+      EXPECT_TRUE(stored == cells) << width << ", frame " << frame;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tessera::host
