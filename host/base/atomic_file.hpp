@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,9 @@ inline constexpr std::string_view staged_prefix = ".new-";
 [[nodiscard]] std::string cannot_write(const std::filesystem::path& path, std::string_view cause);
 /// Of a file, or of a folder's names.
 bool sync_to_disk(const std::filesystem::path& path);
+
+/// Hears how many of a file's bytes are on their way, of a `total` that is 0 if it is not known.
+using WriteProgress = std::function<void(uint64_t bytes, uint64_t total)>;
 
 /// A file that appears under its name only when it is whole. Until commit() it has a hidden name
 /// in the same folder, and the destructor removes it.

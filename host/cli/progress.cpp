@@ -1,10 +1,12 @@
 #include "host/cli/progress.hpp"
-#include "host/front/console.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+
+#include "host/base/memory.hpp"
+#include "host/front/console.hpp"
 
 namespace tessera::host {
 
@@ -38,11 +40,24 @@ ProgressBar::ProgressBar(const Simulation& simulation, uint64_t last_step)
 
 ProgressBar::~ProgressBar() { show_status_line(""); }
 
-void ProgressBar::progress(uint64_t step) {
+bool ProgressBar::is_redraw_due() {
   constexpr double redraw_seconds = 0.1;
+  if (watch_.seconds() - shown_at_ < redraw_seconds) return false;
+  shown_at_ = watch_.seconds();
+  return true;
+}
+
+void ProgressBar::show_writing(std::string_view name, uint64_t bytes, uint64_t total) {
+  if (watch_.seconds() < steps_shown_until_ || !is_redraw_due()) return;
+  const std::string bar = total > 0 ? format_bar(static_cast<double>(bytes) / total) + "  " : "";
+  show_status_line(fmt::format("{}writing {}  {}", bar, name, format_bytes(bytes)));
+}
+
+void ProgressBar::progress(uint64_t step) {
+  constexpr double patience_seconds = 0.5;
+  if (step == first_step_ || !is_redraw_due()) return;
   const double seconds = watch_.seconds();
-  if (seconds - shown_at_ < redraw_seconds || step == first_step_) return;
-  shown_at_ = seconds;
+  steps_shown_until_ = seconds + patience_seconds;
   const double rate = static_cast<double>(step - first_step_) / seconds;
   show_status_line(fmt::format("{}  step {}  {} updates/s  {} left",
                                format_bar(static_cast<double>(step) / last_step_), step,
@@ -51,6 +66,7 @@ void ProgressBar::progress(uint64_t step) {
 }
 
 void ProgressBar::finish(Simulation& /*simulation*/, const RunOutcome& /*outcome*/) {
+  steps_shown_until_ = 0;
   show_status_line("finishing");
 }
 

@@ -24,13 +24,18 @@ class ProgressBar final : public Observer {
 
   void progress(uint64_t step) override;
   void finish(Simulation& simulation, const RunOutcome& outcome) override;
+  /// As OutputFolder::WritingWatch. During the run, it shows only what holds the steps up for long.
+  void show_writing(std::string_view name, uint64_t bytes, uint64_t total);
 
  private:
+  [[nodiscard]] bool is_redraw_due();
+
   uint64_t first_step_;
   uint64_t last_step_;
   double updates_per_step_;
   Stopwatch watch_;
   double shown_at_ = 0;
+  double steps_shown_until_ = 0;
 };
 
 }  // namespace tessera::host

@@ -101,6 +101,7 @@ int carry_out_run(const Arguments& arguments, const RunRequest& request) {
   machine.interrupt = &catch_interrupts();
   const std::unique_ptr<VideoRecorder> video = open_video(arguments, spec, steps);
 
+  machine.planned_steps = steps;
   machine.pictured = request.folder != nullptr || video;
   Run run(model, spec, machine);
   if (request.checkpoint != nullptr) {
@@ -110,8 +111,10 @@ int carry_out_run(const Arguments& arguments, const RunRequest& request) {
   }
   ProgressBar progress(run.simulation(), steps);
   run.watch(progress);
-  if (request.folder != nullptr)
+  if (request.folder != nullptr) {
+    request.folder->watch_writing(std::bind_front(&ProgressBar::show_writing, &progress));
     run.record(*request.folder, request.checkpoint_interval, request.checkpoint);
+  }
   if (video) run.watch(*video);
 
   const RunOutcome outcome = run.finish();

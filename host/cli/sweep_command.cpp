@@ -132,7 +132,7 @@ int sweep_model(const Arguments& arguments) {
 
   const ModelDescriptor& model = sweep.model().descriptor();
   RunnerOptions options{read_setup(arguments, model, spec), !wish, read_memory_limit(arguments)};
-  const BackendChoice choice = choose_backend(model, wish, options.setup.device);
+  const BackendChoice choice = choose_sweep_backend(sweep, request, options.setup, wish);
   if (!wish) note(fmt::format("using {}: {}", to_string(choice.backend), choice.reason));
   options.setup.backend = choice.backend;
   options.setup.cancel = &catch_interrupts();

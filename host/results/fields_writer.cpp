@@ -19,12 +19,13 @@ void annotate(hdf5::Dataset& dataset, const std::string& help, const std::string
 }  // namespace
 
 FieldsWriter::FieldsWriter(const std::filesystem::path& path, const Simulation& simulation,
-                           std::optional<uint64_t> interval)
+                           std::optional<uint64_t> interval, WriteProgress progress)
     : destination_(path),
       file_(hdf5::File::create(destination_.temporary_path(), path)),
       steps_(file_.create_dataset("step", TESSERA_ELEMENT_I64, {0}, {{256}})),
       interval_(interval),
-      threads_(simulation.instance().setup().threads) {
+      threads_(simulation.instance().setup().threads),
+      progress_(std::move(progress)) {
   file_.set_attribute("format", fields_format);
   file_.set_attribute("model", simulation.model().name);
   if (const auto& place = simulation.instance().provenance().georeference) {
@@ -129,13 +130,22 @@ void FieldsWriter::add_observed(double time, std::vector<std::vector<double>> ar
 
 void FieldsWriter::add_frame(Simulation& simulation) {
   add_step(simulation.steps_done());
+  const InstanceInfo& info = simulation.info();
+  const auto cell_bytes = [&](size_t field) { return element_bytes(info.fields[field].element); };
+  uint64_t total = 0;
+  for (const StoredField& field : fields_) total += info.cell_count() * cell_bytes(field.index);
+  uint64_t done = 0;
   for (StoredField& field : fields_) {
-    add_field(field, simulation.info(), std::bind_front(&Simulation::render, &simulation));
+    add_field(field, info, [&](const View& strip, void* values) {
+      simulation.render(strip, values);
+      done += strip.width * strip.height * cell_bytes(strip.field);
+      if (progress_) progress_(done, total);
+    });
   }
   ++frames_;
   if (arrays_.empty() && !times_) return;
   Observation observation = simulation.reduce(!arrays_.empty());
-  const std::optional<size_t> column = simulation.info().time_column();
+  const std::optional<size_t> column = info.time_column();
   add_observed(column ? observation.scalars.at(*column) : 0, std::move(observation.arrays));
 }
 
@@ -184,6 +194,7 @@ void FieldsWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
 }
 
 void FieldsWriter::fail(const Simulation& /*simulation*/, const Divergence& divergence) {
+  backlog_.wait();
   file_.set_attribute("failure", divergence.message);
   commit();
 }

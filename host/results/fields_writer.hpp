@@ -15,8 +15,9 @@ namespace tessera::host {
 class FieldsWriter final : public Observer {
  public:
   /// As an observer it takes a frame every `interval` steps, if there is one, and at the end.
+  /// `progress` is that of each frame.
   FieldsWriter(const std::filesystem::path& path, const Simulation& simulation,
-               std::optional<uint64_t> interval = std::nullopt);
+               std::optional<uint64_t> interval = std::nullopt, WriteProgress progress = {});
 
   void add_frame(Simulation& simulation);
   /// Takes over a frame from another file of the same run.
@@ -55,6 +56,7 @@ class FieldsWriter final : public Observer {
   uint64_t frames_ = 0;
   uint64_t last_step_ = never;
   std::shared_ptr<ThreadPool> threads_;
+  WriteProgress progress_;
   Backlog backlog_;  ///< does all the writing of frames, so that it comes in one order
 };
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "host/base/atomic_file.hpp"
 #include "host/base/file_handle.hpp"
 #include "host/catalog/spec/run_spec.hpp"
 #include "host/results/manifest.hpp"
@@ -54,6 +55,14 @@ class OutputFolder {
   /// the folder is being replaced.
   [[nodiscard]] std::filesystem::path progress_file(const std::string& name);
 
+  /// For a front end: hears how far a large file has got. `total` is 0 where it is not known.
+  using WritingWatch = std::function<void(std::string_view name, uint64_t bytes, uint64_t total)>;
+  void watch_writing(WritingWatch watch) { writing_watch_ = std::move(watch); }
+  /// Passes on the progress of the file of this name.
+  [[nodiscard]] WriteProgress progress_of(const std::string& name) const {
+    return writing_watch_ ? std::bind_front(writing_watch_, name) : WriteProgress();
+  }
+
   /// Adds run.toml, puts the staged files in place, and removes the earlier results that are left.
   /// If the process dies meanwhile, the next one to claim the folder does the rest.
   void publish(RunSpec spec, const ModelDescriptor& model);
@@ -83,6 +92,7 @@ class OutputFolder {
   std::vector<std::filesystem::path> inputs_;
   bool replacing_ = false;
   std::string progress_name_;
+  WritingWatch writing_watch_;
 };
 
 }  // namespace tessera::host

@@ -30,7 +30,7 @@ ResultWriter::ResultWriter(const OutputFolder& folder, Simulation& simulation, c
     : folder_(folder),
       average_(average),
       series_(folder, simulation, spec.every.value_or(default_every)),
-      fields_(folder.stage("fields.h5"), simulation, spec.frames) {
+      fields_(folder.stage("fields.h5"), simulation, spec.frames, folder.progress_of("fields.h5")) {
   std::vector<std::string> names{"final.png"};
   if (simulation.info().is_network()) names.emplace_back("nodes.csv");
   if (average != nullptr) names.emplace_back("averages.csv");

@@ -24,9 +24,12 @@ std::unique_ptr<Simulation> launch_on(const Machine& machine, const LoadedModel&
   setup.cancel = machine.interrupt;
   setup.log = machine.log;
   setup.pictured = machine.pictured;
-  return launch(model, setup, machine.backend, [&](const LoadedModel& loaded, const Setup& how) {
-    return make_fitting_simulation(loaded, how, {machine.memory_limit, machine.cluster});
-  });
+  return launch(
+      model, setup, machine.backend,
+      [&](const LoadedModel& loaded, const Setup& how) {
+        return make_fitting_simulation(loaded, how, {machine.memory_limit, machine.cluster});
+      },
+      machine.cluster == nullptr ? machine.planned_steps : std::nullopt);
 }
 
 // The steps that a few seconds take.

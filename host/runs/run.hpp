@@ -21,6 +21,8 @@ struct Machine {
   std::shared_ptr<ThreadPool> threads;  ///< null for one of its own, on all cores
   std::shared_ptr<InputCache> inputs;   ///< to share decoded files, or to give inputs from memory
   const std::atomic<bool>* interrupt = nullptr;
+  /// Given if the run takes no more steps than these, and the process does no other run.
+  std::optional<uint64_t> planned_steps;
   bool pictured = true;  ///< whether a line must keep its past
   LogSink log;           ///< for the plugin's messages; empty for host::log
 };

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <array>
 
@@ -102,6 +103,8 @@ class DeviceBuffer {
 };
 
 }  // namespace
+
+bool has_gpu_driver() { return access("/dev/nvidiactl", F_OK) == 0 || driver_library() != nullptr; }
 
 const GpuSurvey& survey_gpus() {
   static const GpuSurvey survey = take_survey();

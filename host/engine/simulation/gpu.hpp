@@ -13,6 +13,9 @@ struct GpuSurvey {
   std::string why_none;
 };
 
+/// Unlike the calls below, it does not start the driver, which takes a large part of a second.
+[[nodiscard]] bool has_gpu_driver();
+
 [[nodiscard]] const GpuSurvey& survey_gpus();
 
 /// Bytes free on the device. It makes the context that plugins will use, and keeps it.

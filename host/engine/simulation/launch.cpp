@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/engine/simulation/gpu.hpp"
+#include "host/engine/simulation/small_work.hpp"
 #include "host/engine/simulation/space_time.hpp"
 #include "host/engine/simulation/whole_simulation.hpp"
 #include "host/formats/text/words.hpp"
@@ -53,8 +54,12 @@ BackendChoice choose_backend(const ModelDescriptor& model, std::optional<Backend
 }
 
 std::unique_ptr<Simulation> launch(const LoadedModel& model, Setup setup,
-                                   std::optional<Backend> wish, const SimulationMaker& make) {
-  BackendChoice choice = choose_backend(model.descriptor(), wish, setup.device);
+                                   std::optional<Backend> wish, const SimulationMaker& make,
+                                   std::optional<uint64_t> planned_steps) {
+  const auto sooner =
+      !wish && planned_steps ? why_cpu_is_sooner(model, setup, {*planned_steps}) : std::nullopt;
+  BackendChoice choice = sooner ? BackendChoice{Backend::cpu, *sooner}
+                                : choose_backend(model.descriptor(), wish, setup.device);
   setup.backend = choice.backend;
   std::unique_ptr<Simulation> simulation;
   try {

@@ -28,9 +28,10 @@ using SimulationMaker =
 
 /// Makes a simulation, by default a whole one, on the back end that choose_backend gives in place
 /// of the setup's. With no wish it logs its choice and the reason, and turns to the CPU if the GPU
-/// cannot run the model or hold it. A line that is to be pictured keeps its SpaceTime.
-[[nodiscard]] std::unique_ptr<Simulation> launch(const LoadedModel& model, Setup setup,
-                                                 std::optional<Backend> wish,
-                                                 const SimulationMaker& make = {});
+/// cannot run the model or hold it, or if the planned steps would not repay its start. A line that
+/// is to be pictured keeps its SpaceTime.
+[[nodiscard]] std::unique_ptr<Simulation> launch(
+    const LoadedModel& model, Setup setup, std::optional<Backend> wish,
+    const SimulationMaker& make = {}, std::optional<uint64_t> planned_steps = std::nullopt);
 
 }  // namespace tessera::host

@@ -77,7 +77,7 @@ void write_checkpoint(const std::filesystem::path& path, const CheckpointHeader&
                       const RunSpec& spec, Simulation& simulation,
                       const std::vector<Moments>& averages,
                       const std::function<void(const ByteSink&)>& series,
-                      std::optional<OutsideSeries> outside) {
+                      std::optional<OutsideSeries> outside, const WriteProgress& progress) {
   AtomicFile target(path);
   hdf5::File file = hdf5::File::create(target.temporary_path(), path, hdf5::Metadata::checksummed);
   file.set_attribute("format", uint64_t{outside ? 2U : 1U});
@@ -86,9 +86,14 @@ void write_checkpoint(const std::filesystem::path& path, const CheckpointHeader&
     file.set_attribute("series_crc32", outside->crc32);
   }
   for (const auto& [name, member] : header_attributes) file.set_attribute(name, header.*member);
+  uint64_t written = 0;
   const auto store = [&](const char* name, const std::function<void(const ByteSink&)>& produce) {
     BlobWriter blob(file, target, name, salt_of(header));
-    produce([&](std::span<const std::byte> bytes) { blob.write(bytes); });
+    produce([&](std::span<const std::byte> bytes) {
+      blob.write(bytes);
+      written += bytes.size();
+      if (progress) progress(written, 0);
+    });
     blob.close();
   };
   const std::string text = format_run_file(spec, simulation.model());

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "host/base/atomic_file.hpp"
 #include "host/base/file_handle.hpp"
 #include "host/engine/loop/time_average.hpp"
 #include "host/formats/hdf5/hdf5.hpp"
@@ -33,7 +34,8 @@ void write_checkpoint(const std::filesystem::path& path, const CheckpointHeader&
                       const RunSpec& spec, Simulation& simulation,
                       const std::vector<Moments>& averages,
                       const std::function<void(const ByteSink&)>& series,
-                      std::optional<OutsideSeries> outside = std::nullopt);
+                      std::optional<OutsideSeries> outside = std::nullopt,
+                      const WriteProgress& progress = {});
 
 /// An open checkpoint whose checksums all hold. Any other file is bad input, with the reason.
 class Checkpoint {

@@ -132,7 +132,7 @@ void Checkpointer::write(const std::filesystem::path& file, Simulation& simulati
   };
   write_checkpoint(file, {simulation.steps_done(), hash, run_id_, interval_.value_or(0)}, spec_,
                    simulation, average_ != nullptr ? average_->moments() : std::vector<Moments>{},
-                   copy_rows, outside);
+                   copy_rows, outside, folder_.progress_of(checkpoint_name));
 }
 
 RunSpec Checkpointer::spec_ending_at(const Simulation& simulation, uint64_t step) const {

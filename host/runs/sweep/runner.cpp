@@ -17,6 +17,7 @@ namespace {
 // While one batch steps, the others are being set up or read out.
 constexpr unsigned batches_in_flight = 4;
 constexpr uint64_t most_runs_in_a_batch = 128;
+constexpr uint64_t most_runs_made_at_once = 32;
 constexpr uint64_t updates_that_fill_a_gpu = uint64_t{1} << 25;
 
 struct WatchedRun {
@@ -50,7 +51,9 @@ class Runner {
                  sweep.model().extension<tessera_ext_batch>() != nullptr),
         lanes_(on_gpu_ ? batches_in_flight : options.setup.threads->size()),
         lane_memory_(options.memory_limit.value_or(memory_share(options.setup, options.place)) /
-                     lanes_) {}
+                     lanes_),
+        for_each_run_(options.setup.threads->size() > lanes_ ? options.setup.threads->sharing()
+                                                             : in_turn) {}
 
   void run() {
     if (on_gpu_) {
@@ -141,21 +144,28 @@ class Runner {
     std::vector<StartedRun> batch;
     for (auto runs = queue_.take(1, lanes_); !runs.empty(); runs = queue_.take(size, lanes_)) {
       const bool only_sized_up = batch.empty() && size == 1;
-      for (const uint64_t run : runs) {
+      for (std::span<const uint64_t> left = runs; !left.empty();) {
         if (interrupted()) return;
-        StartedRun started = start(run, [&] { return make_in_lane(run); });
-        if (!started) continue;
-        size = batch_size(started->run.simulation());
-        if (size == 1) {
-          finish(*started);
-          continue;
+        // A few at a time, since a later point's runs may be far larger.
+        std::vector<StartedRun> made(std::min({left.size(), size, most_runs_made_at_once}));
+        for_each_run_(made.size(), [&](uint64_t index) {
+          made[index] = start(left[index], [&] { return make_in_lane(left[index]); });
+        });
+        left = left.subspan(made.size());
+        for (StartedRun& started : made) {
+          if (!started) continue;
+          size = batch_size(started->run.simulation());
+          if (size == 1) {
+            finish(*std::exchange(started, nullptr));
+            continue;
+          }
+          batch.push_back(std::move(started));
+          if (batch.size() > size) run_together(std::exchange(batch, {}));
         }
-        batch.push_back(std::move(started));
-        if (batch.size() > size) run_together(std::exchange(batch, {}));
       }
       if (!only_sized_up) run_together(std::exchange(batch, {}));
     }
-    run_together(batch);
+    run_together(std::move(batch));
   }
 
   // Takes the steps that are left, if any.
@@ -168,12 +178,14 @@ class Runner {
     if (completed) queue_.deliver(started.recorder.result());
   }
 
-  void run_together(const std::vector<StartedRun>& batch) {
+  void run_together(std::vector<StartedRun> batch) {
     std::vector<RunLoop*> loops;
     loops.reserve(batch.size());
     for (const StartedRun& started : batch) loops.push_back(&started->run.loop());
     const std::vector<std::exception_ptr> thrown = advance_in_lockstep(loops);
-    for (size_t index = 0; index < batch.size(); ++index) finish(*batch[index], thrown[index]);
+    for_each_run_(batch.size(), [&](uint64_t index) {
+      finish(*std::exchange(batch[index], nullptr), thrown[index]);
+    });
   }
 
   RunQueue& queue_;
@@ -183,6 +195,7 @@ class Runner {
   bool batched_;
   unsigned lanes_;
   uint64_t lane_memory_;
+  ForEach for_each_run_;  ///< making and reading out a small run can take longer than its steps
   std::mutex mutex_;
   std::vector<uint64_t> put_off_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/engine/simulation/small_work.hpp"
 #include "host/runs/sweep/figures.hpp"
 #include "host/runs/sweep/identity.hpp"
 #include "host/runs/sweep/mean_fields.hpp"
@@ -160,7 +161,34 @@ void write_means(const Sweep& sweep, const Journal& journal, const Summary& summ
   write_summary_figure(sweep, summary, folder);
 }
 
+Setup largest_setup(const Sweep& sweep, const Setup& base) {
+  const ModelDescriptor& model = sweep.model().descriptor();
+  Setup largest = sweep.setup_of(0, base);
+  for (uint64_t run = sweep.replicas(); run < sweep.runs(); run += sweep.replicas()) {
+    Setup setup = sweep.setup_of(run, base);
+    if (stated_cells(model, setup.values) > stated_cells(model, largest.values))
+      largest = std::move(setup);
+  }
+  return largest;
+}
+
 }  // namespace
+
+BackendChoice choose_sweep_backend(const Sweep& sweep, const SweepRequest& request,
+                                   const Setup& setup, std::optional<Backend> wish) {
+  constexpr uint64_t most_small_points = 10000;
+  CrashWatch unwatched;
+  CrashWatch& crashes = request.crashes != nullptr ? *request.crashes : unwatched;
+  if (!wish && request.cluster == nullptr && crashes.earlier_signal == 0 &&
+      sweep.grid().points() <= most_small_points) {
+    crashes.in_flight = CrashWatch::several_runs;
+    const auto sooner = why_cpu_is_sooner(sweep.model(), largest_setup(sweep, setup),
+                                          {sweep.steps(), sweep.runs()});
+    crashes.in_flight = CrashWatch::no_run;
+    if (sooner) return {Backend::cpu, *sooner};
+  }
+  return choose_backend(sweep.model().descriptor(), wish, setup.device);
+}
 
 SweepOutcome run_sweep(const Sweep& sweep, const SweepRequest& request, RunnerOptions options) {
   using Claim = OutputFolder::Claim;

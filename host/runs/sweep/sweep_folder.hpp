@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "host/engine/simulation/launch.hpp"
 #include "host/results/output_folder.hpp"
 #include "host/runs/sweep/runner.hpp"
 #include "host/runs/sweep/summary.hpp"
@@ -39,6 +40,10 @@ struct SweepRequest {
   /// After each run: how many are done or have failed, and the outcome so far.
   std::function<void(uint64_t ended, const SweepOutcome&)> progress;
 };
+
+/// As choose_backend, but with no wish the CPU if the whole sweep would not repay the GPU's start.
+[[nodiscard]] BackendChoice choose_sweep_backend(const Sweep& sweep, const SweepRequest& request,
+                                                 const Setup& setup, std::optional<Backend> wish);
 
 /// Does the runs that the folder's journal lacks, and unless interrupted writes all the results.
 SweepOutcome run_sweep(const Sweep& sweep, const SweepRequest& request, RunnerOptions options);

@@ -11,6 +11,7 @@
 #include "host/catalog/model/json.hpp"
 #include "host/engine/simulation/whole_simulation.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/front/location.hpp"
 
 namespace tessera::host {
 namespace {
@@ -43,7 +44,7 @@ Command run_command_of(const LoadedModel& model, const Workload& workload, const
     if (!find_program("mpirun")) throw PluginError(TESSERA_UNSUPPORTED, "mpirun is not installed");
     add({"mpirun", "-n", std::to_string(workload.ranks)});
   }
-  add({executable_folder() / "tessera", "run", model.descriptor().name, "--json"});
+  add({own_installation().program(), "run", model.descriptor().name, "--json"});
   add({"--plugins", absolute(model.file()).parent_path()});
   add({"--steps", std::to_string(workload.lead_steps + workload.steps)});
   add({"--backend", to_string(setup.backend), "--device", std::to_string(setup.device)});

@@ -99,19 +99,30 @@ TEST_F(CommandLine, TheBackEndIsChosenWithAReason) {
   create_directories(folder_ / "driver");
   copy_file(test::test_plugin_file("mock_driver"), folder_ / "driver/libcuda.so.1");
   environment_ = {"LD_LIBRARY_PATH=" + test::library_path_from(folder_ / "driver")};
-  EXPECT_THAT(tessera({"run", "counter"}).errors,
-              HasSubstr("using cpu: the NVIDIA driver finds no GPU"));
+  const Words long_run{"run", "counter", "--steps", "1e9", "--set", "limit=9"};
+  EXPECT_THAT(tessera(long_run).errors, HasSubstr("using cpu: the NVIDIA driver finds no GPU"));
   EXPECT_THAT(complaint({"run", "counter", "--backend", "cuda"}), HasSubstr("finds no GPU"));
 
   environment_.emplace_back("MOCK_GPUS=2");
   EXPECT_THAT(tessera({"run", "counter", "--backend", "cpu"}).errors,
               Not(HasSubstr("mock driver")));
   EXPECT_THAT(tessera({"run", "bare"}).errors, HasSubstr("using cpu: bare was built without CUDA"));
-  EXPECT_THAT(tessera({"run", "counter"}).errors,
+  EXPECT_THAT(tessera(long_run).errors,
               HasSubstr("using cpu: the GPU declined: counter: no kernel for this GPU"));
   EXPECT_THAT(complaint({"run", "counter", "--backend", "cuda"}),
               HasSubstr("no kernel for this GPU"));
   EXPECT_THAT(complaint({"run", "counter", "--device", "2"}), HasSubstr("--device must be 0 to 1"));
+
+  const auto left_alone =
+      AllOf(HasSubstr("using cpu: so little work"), Not(HasSubstr("mock driver")));
+  EXPECT_THAT(tessera({"run", "counter", "--steps", "5"}).errors, left_alone);
+  EXPECT_THAT(
+      tessera({"sweep", "counter", "--steps", "5", "--replicas", "2", "--out", "few"}).errors,
+      left_alone);
+  EXPECT_THAT(tessera({"sweep", "counter", "--steps", "1e7", "--set", "limit=9", "--vary",
+                       "width=2,900,3", "--out", "large"})
+                  .errors,
+              HasSubstr("using cuda"));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <future>
 
 #include "host/results/checkpoint/checkpoint.hpp"
+#include "host/results/output_folder.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {
@@ -20,6 +21,22 @@ RunSpec noisy_counter(uint64_t seed) {
 }
 
 Machine on_the_cpu() { return {.backend = Backend::cpu}; }
+
+TEST(Run, TellsHowFarItsLargeFilesHaveGot) {
+  const test::TempFolder place;
+  OutputFolder folder(place / "out", OutputFolder::Claim::empty);
+  std::map<std::string, std::pair<uint64_t, uint64_t>> last;
+  folder.watch_writing([&](std::string_view name, uint64_t bytes, uint64_t total) {
+    last[std::string(name)] = {bytes, total};
+  });
+  HostRun run(test_model(), noisy_counter(1), on_the_cpu());
+  run.record(folder);
+  (void)run.finish();
+  const uint64_t cell_bytes = sizeof(int32_t) * 40 * 40;
+  EXPECT_GE(last["fields.h5"].first, cell_bytes);
+  EXPECT_EQ(last["fields.h5"].first, last["fields.h5"].second);
+  EXPECT_GT(last["checkpoint.h5"].first, cell_bytes);
+}
 
 TEST(Run, TwoGoSideBySideAsEachDoesAlone) {
   const auto alone = [](uint64_t seed) {
