@@ -12,7 +12,7 @@ namespace tessera::host {
 /// Begins the name of a file that is being written.
 inline constexpr std::string_view temporary_prefix = ".partial-";
 /// Begins the name of a whole file that waits for the rest of its folder.
-inline constexpr std::string_view staged_prefix = ".new-";
+inline constexpr std::string_view staged_prefix = ".tessera-new-";
 
 [[nodiscard]] std::filesystem::path temporary_path_for(const std::filesystem::path& path);
 /// Without the staged prefix, as the user knows the file.

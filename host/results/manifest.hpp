@@ -10,7 +10,7 @@ inline constexpr const char* record_name = "run.toml";
 inline constexpr const char* checkpoint_name = "checkpoint.h5";
 inline constexpr const char* journal_name = "sweep.journal";
 /// Each is followed by the run's id.
-inline constexpr const char* series_prefix = ".series-";
+inline constexpr const char* series_prefix = ".tessera-series-";
 inline constexpr const char* frames_prefix = ".frames-";
 
 /// What Tessera has written into a folder, as the record in its run.toml lists it.

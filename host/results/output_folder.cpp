@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* lock_name = ".lock";
+constexpr const char* lock_name = ".tessera-lock";
 
 bool is_still_named(const FileHandle& file, const fs::path& path) {
   struct stat held {};

@@ -126,7 +126,7 @@ TEST_F(Folder, AForcedSweepThatIsStoppedLeavesTheEarlierOneAndGoesOn) {
   succeed("sweep stir --replicas 2 --out out");
   const Hashes before = files_in("out");
   const std::string sweep = "sweep stir --replicas 1500 --threads 1 --out out";
-  stop_once_there_is("out/.new-sweep.journal", sweep + " --force", SIGKILL, 2000);
+  stop_once_there_is("out/.tessera-new-sweep.journal", sweep + " --force", SIGKILL, 2000);
   EXPECT_EQ(files_in("out", false), before);
   EXPECT_THAT(errors_of("sweep stir --replicas 3 --out out"), HasSubstr("different sweep"));
   EXPECT_GT(succeed(sweep)["done_before"], 0);
@@ -173,7 +173,7 @@ TEST_F(Folder, AForcedRunThatDivergesIsSetAsideAndTheEarlierOneResumes) {
 TEST_F(Folder, AForcedRunThatIsKilledLeavesTheEarlierResultsAndCanBeResumed) {
   succeed("run counter --out out");
   const Hashes before = files_in("out");
-  stop_once_there_is("out/.new-checkpoint.h5",
+  stop_once_there_is("out/.tessera-new-checkpoint.h5",
                      "run stir --steps 1e7 --checkpoint-every 1e6 --force --out out", SIGKILL);
   EXPECT_EQ(files_in("out", false), before);
   succeed("resume out --steps 9");
@@ -198,7 +198,8 @@ TEST_F(Folder, APublicationThatWasCutShortIsCompleted) {
   succeed("run counter --out new");
   const Hashes expected = files_in("new");
   for (const auto& [name, hash] : expected) {
-    rename(folder_ / "new" / name, folder_ / "out" / (name == "fields.h5" ? name : ".new-" + name));
+    rename(folder_ / "new" / name,
+           folder_ / "out" / (name == "fields.h5" ? name : ".tessera-new-" + name));
   }
   EXPECT_THAT(errors_of("run stir --out out"), HasSubstr("already holds results"));
   EXPECT_EQ(files_in("out"), expected);
@@ -293,7 +294,7 @@ TEST_F(Folder, ARenamedProjectWithOddBytesInItsPathsGoesOn) {
 
 TEST_F(Folder, ItsLockIsOfTheKindThatNfsShares) {
   const auto running = start_long_run({"--out", "out"});
-  const FileHandle file(open((folder_ / "out/.lock").c_str(), O_RDWR | O_CLOEXEC));
+  const FileHandle file(open((folder_ / "out/.tessera-lock").c_str(), O_RDWR | O_CLOEXEC));
   struct flock whole {
     .l_type = F_WRLCK
   };
