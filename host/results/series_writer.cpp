@@ -37,7 +37,7 @@ void SeriesWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
 }
 
 void SeriesWriter::fail(const Simulation& simulation, const Divergence& divergence) {
-  commit(fmt::format("{}, failed at step {}", simulation.model().name, divergence.step));
+  commit(fmt::format("{}, failed after step {}", simulation.model().name, divergence.step));
 }
 
 void SeriesWriter::commit(const std::string& title) {

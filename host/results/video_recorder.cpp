@@ -28,4 +28,13 @@ void VideoRecorder::finish(Simulation& simulation, const RunOutcome& outcome) {
   writer_.commit();
 }
 
+void VideoRecorder::fail(const Simulation& /*simulation*/, const Divergence& /*divergence*/) {
+  try {
+    backlog_.wait();
+    if (!exists(path_)) writer_.commit();
+  } catch (const Error& error) {
+    warn(error.what());
+  }
+}
+
 }  // namespace tessera::host

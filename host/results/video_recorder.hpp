@@ -15,14 +15,17 @@ class VideoRecorder final : public Observer {
  public:
   /// A line's picture grows downwards, in frames with room for the `planned_steps`.
   VideoRecorder(const std::filesystem::path& path, uint64_t interval, uint64_t planned_steps)
-      : writer_(path), interval_(interval), planned_steps_(planned_steps) {}
+      : path_(path), writer_(path), interval_(interval), planned_steps_(planned_steps) {}
 
   [[nodiscard]] uint64_t next_visit(uint64_t step) const override;
   void visit(Simulation& simulation) override;
   /// Trouble with the video is thrown only here, so that it costs no other result.
   void finish(Simulation& simulation, const RunOutcome& outcome) override;
+  /// Keeps the film so far, unless it would replace an earlier one.
+  void fail(const Simulation& simulation, const Divergence& divergence) override;
 
  private:
+  std::filesystem::path path_;
   VideoWriter writer_;
   uint64_t interval_;
   uint64_t planned_steps_;

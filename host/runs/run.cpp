@@ -150,8 +150,9 @@ RunOutcome Run::finish() {
   try {
     return loop_.finish();
   } catch (const PluginError& error) {
-    if (keeper_ && tells_of_divergence(error))
-      keeper_->fail(*simulation_, {recover_last_rows(), error.what()});
+    if (!tells_of_divergence(error)) throw;
+    const Divergence divergence{keeper_ ? recover_last_rows() : steps_done(), error.what()};
+    for (Observer* observer : loop_.plan().observers) observer->fail(*simulation_, divergence);
     throw;
   }
 }

@@ -152,7 +152,9 @@ TEST_F(Folder, ADivergedRunKeepsItsSeriesAndFramesMarkedAsFailed) {
 TEST_F(Folder, ARunThatItsModelStopsKeepsEveryRowBeforeThatStep) {
   const std::string run =
       "run gray-scott --preset labyrinth --set size=64 --set dt=1.19 --backend cpu --out ";
-  const std::string errors = errors_of(run + "out", 1);
+  environment_.clear();
+  const std::string errors = errors_of(run + "out --video a.mkv --frames 200", 1);
+  EXPECT_GT(file_size(folder_ / "a.mkv"), 0);
   const uint64_t step = std::stoull(errors.substr(errors.find("at step ") + 8));
   EXPECT_THAT(record_in("out").failure, HasSubstr("diverg"));
   EXPECT_EQ(record_in("out").steps_done, step - 1);
@@ -242,6 +244,23 @@ TEST_F(Folder, APrjIsRecordedWithItsGrid) {
   write_map_in_feet("fuel");
   EXPECT_THAT(errors_of("resume bare"), HasSubstr("fuel.prj has appeared"));
   succeed("resume out");
+}
+
+TEST_F(Folder, ACheckpointThatRecordsNoPrjIsHeldToItsFields) {
+  write_map_in_feet("map");
+  succeed("run counter --input count=map.asc --steps 0 --out out");
+  const std::filesystem::path file = folder_ / "out/checkpoint.h5";
+  RunSpec spec = Checkpoint(file).spec();
+  spec.record.plugin_sha256.clear();  // as 1.0 wrote it
+  ASSERT_EQ(spec.record.sha256.erase(folder_ / "map.prj"), 1);
+  WholeSimulation start(test_model(), make_setup(test_model().descriptor(), spec));
+  write_checkpoint(file, CheckpointHeader(Checkpoint(file).header()), spec, start, {},
+                   [](const ByteSink&) {});
+
+  remove(folder_ / "map.prj");
+  EXPECT_THAT(errors_of("resume out --steps 2"), HasSubstr("has a .prj file changed or gone?"));
+  write_map_in_feet("map");
+  EXPECT_EQ(succeed("resume out --steps 2")["observables"]["total"], 21 + 6 * 2);
 }
 
 TEST_F(Folder, ARebuiltPluginMustRepeatWhatIsStored) {
@@ -334,6 +353,20 @@ TEST_F(Folder, ResultsThatCannotFitAreRefusedBeforeAnyStep) {
       errors_of("run gray-scott --set size=512 --steps 1e12 --frames 1 --out out", 1);
   EXPECT_THAT(errors, AllOf(HasSubstr("No space left"), HasSubstr("--frames")));
   EXPECT_FALSE(exists(folder_ / "out"));
+}
+
+TEST_F(Folder, FieldsThatTheMemoryCannotHoldAreRefusedBeforeAnyStep) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "sanitizers do not run under ulimit -v";
+#endif
+  // The samples' bits fit, and their labels do not.
+  Command limited = command(
+      words_of("run percolation --set size=20000 --steps 1e6 --backend cpu --threads 1 --out out"));
+  limited.arguments =
+      Words{"/bin/sh", "-c", "ulimit -v 1200000; exec \"$@\"", "sh"} + limited.arguments;
+  const ProcessResult result = run_process(limited, Seconds(60));
+  EXPECT_EQ(result.exit_status, 2);
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("--out cannot store clusters"), HasSubstr("memory")));
 }
 
 TEST_F(Folder, ALongSeriesStaysOutOfTheCheckpointsOnTheWay) {
