@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace tessera::host {
@@ -26,10 +27,10 @@ size_t SeriesStore::rows_until(uint64_t step) const {
   return std::upper_bound(steps_.begin(), steps_.end(), step) - steps_.begin();
 }
 
-std::vector<size_t> SeriesStore::extreme_rows(size_t end) const {
+std::vector<size_t> SeriesStore::extreme_rows(size_t end, uint64_t stretch) const {
   std::vector<size_t> rows{0};
   for (size_t first = 0; first < end;) {
-    const size_t after = std::min(end, rows_until(steps_[first] | (stretch_ - 1)));
+    const size_t after = std::min(end, rows_until(steps_[first] | (stretch - 1)));
     for (size_t column = 0; column < watched_; ++column) {
       size_t lowest = first;
       size_t highest = first;
@@ -51,7 +52,7 @@ void SeriesStore::thin() {
   const uint64_t most_stretches = capacity_ / 8 / std::max<size_t>(1, watched_) - 1;
   while ((steps_[old_rows] - steps_[0]) / stretch_ >= most_stretches) stretch_ *= 2;
 
-  std::vector<size_t> kept = extreme_rows(old_rows);
+  std::vector<size_t> kept = extreme_rows(old_rows, stretch_);
   for (size_t row = old_rows; row < size(); ++row) kept.push_back(row);
   for (size_t row = 0; row < kept.size(); ++row) {
     steps_[row] = steps_[kept[row]];
@@ -70,7 +71,11 @@ void ThinnedSeries::add(double x, double y, double error) {
 
 Curve ThinnedSeries::curve(std::string label) const {
   Curve curve{std::move(label), {}, {}, {}};
-  for (size_t row = 0; row < points_.size(); ++row) {
+  if (count_ == 0) return curve;
+  std::vector<size_t> rows =
+      points_.extreme_rows(points_.size(), std::bit_ceil((count_ - 1) / most_stretches + 1));
+  if (rows.back() != points_.size() - 1) rows.push_back(points_.size() - 1);
+  for (const size_t row : rows) {
     curve.y.push_back(points_.value(row, 0));
     curve.x.push_back(points_.value(row, 1));
     curve.error.push_back(points_.value(row, 2));

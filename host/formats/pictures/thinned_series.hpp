@@ -31,10 +31,12 @@ class SeriesStore {
   /// How many rows lie at or before the step.
   [[nodiscard]] size_t rows_until(uint64_t step) const;
   [[nodiscard]] bool is_thinned() const { return stretch_ > 1; }
+  /// Of the rows before `end`, the first, and the extreme ones of each `stretch` steps, a power
+  /// of 2.
+  [[nodiscard]] std::vector<size_t> extreme_rows(size_t end, uint64_t stretch) const;
 
  private:
   void thin();
-  [[nodiscard]] std::vector<size_t> extreme_rows(size_t end) const;
 
   size_t columns_;
   size_t watched_;
@@ -47,7 +49,7 @@ class SeriesStore {
 /// Collects one curve of any length for a figure.
 class ThinnedSeries {
  public:
-  static constexpr size_t most_stretches = 8192;
+  static constexpr size_t most_stretches = 2048;
 
   /// Points come in the order of x. Those that are not finite are left out.
   void add(double x, double y, double error = 0);
@@ -55,7 +57,7 @@ class ThinnedSeries {
   [[nodiscard]] Curve curve(std::string label = {}) const;
 
  private:
-  SeriesStore points_{3, 2 * most_stretches, 2};  ///< y, x and the error
+  SeriesStore points_{3, 8 * most_stretches, 2};  ///< y, x and the error
   uint64_t count_ = 0;
 };
 
