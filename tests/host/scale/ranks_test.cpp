@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "host/catalog/spec/run_file.hpp"
+#include "host/results/checkpoint/checkpoint.hpp"
 #include "tests/host/scale/fixtures.hpp"
 
 namespace tessera::host {
@@ -92,8 +92,10 @@ TEST_F(Ranks, StoppingMpirunLeavesACheckpoint) {
   wait_for_file("out/checkpoint.h5");
   job.send_signal(SIGTERM);
   EXPECT_FALSE(job.finish(Seconds(60)).timed_out);
-  const RunSpec stopped = read_run_file(folder_ / "out/run.toml");
-  const std::string steps = std::to_string(stopped.record.steps_done.value_or(0) + 5);
+  // On a busy machine, mpirun may kill the ranks before the other results are in place.
+  const uint64_t stopped_at = Checkpoint(folder_ / "out/checkpoint.h5").header().step;
+  EXPECT_GT(stopped_at, 0);
+  const std::string steps = std::to_string(stopped_at + 5);
   expect_same_outcome(json_of({"resume", "out", "--steps", steps}),
                       json_of({"run", "stir", "--steps", steps}));
 }
