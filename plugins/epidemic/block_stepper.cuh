@@ -157,6 +157,7 @@ class BlockStepper final : public Stepper {
   using Errand = kernels::Errand<Count>;
 
   static constexpr std::size_t kMostLegs = 256;
+  static constexpr std::size_t kLegsATask = 16;
   static constexpr std::uint64_t kMostSteps = 1024;
 
   /// What travels to the GPU and back.
@@ -239,8 +240,14 @@ class BlockStepper final : public Stepper {
     std::vector<Luggage> luggage;
     for (const Leg& leg : legs) {
       errands[luggage.size()] = of(leg).errand(of(leg).pack(there, steps), leg.first, work);
-      of(leg).load(luggage.emplace_back(of(leg).pack(here, steps)));
+      luggage.push_back(of(leg).pack(here, steps));
     }
+    const auto for_legs = [&](const auto& task) {
+      tessera::network::for_each_range(network_.host(), legs.size(), kLegsATask, task);
+    };
+    for_legs([&](std::size_t first, std::size_t end) {
+      for (std::size_t index = first; index < end; ++index) of(legs[index]).load(luggage[index]);
+    });
 
     stream.copy(arrived.data(), staging.data(), here.bytes());
     stream.fill(scratch.data(), 0, work.bytes());
@@ -249,11 +256,13 @@ class BlockStepper final : public Stepper {
     stream.copy(staging.data(), arrived.data(), here.bytes());
     stream.wait();
 
-    std::vector<StepRecord> records;
-    for (std::size_t index = 0; index < legs.size(); ++index) {
-      of(legs[index]).unload(luggage[index], errands[index], steps, records);
-      legs[index].take(records);
-    }
+    for_legs([&](std::size_t first, std::size_t end) {
+      std::vector<StepRecord> records;
+      for (std::size_t index = first; index < end; ++index) {
+        of(legs[index]).unload(luggage[index], errands[index], steps, records);
+        legs[index].take(records);
+      }
+    });
   }
 
   const SmallCudaNetwork& network_;

@@ -296,7 +296,46 @@ class CpuStepper final : public Stepper {
   StepRecord record_{};
 };
 
+/// Calls kernel(isa, first, end) for ranges of nodes, compiled for the best instruction set.
+template <class Kernel>
+void for_node_ranges(const tessera::Host& host, std::uint32_t nodes, const Kernel& kernel) {
+  const tessera::cpu::Isa best = tessera::cpu::chosen_isa();
+  tessera::network::for_each_range(
+      host, nodes, kGroupsATask * kGroupNodes, [&](std::uint64_t first, std::uint64_t end) {
+        tessera::cpu::dispatch(best, [&](auto isa) { kernel(isa, first, end); });
+      });
+}
+
 }  // namespace
+
+void seed_on_cpu(const tessera::Host& host, const SeedAtRandom& seeding) {
+  for_node_ranges(host, seeding.population.nodes,
+                  [&](auto isa, std::uint64_t first, std::uint64_t end) {
+                    using Words = tessera::cpu::Words<decltype(isa)::value>;
+                    const SeedAtRandom local = seeding;  // which no store to a node can alias
+                    for (std::uint64_t group = first; group < end; group += kGroupNodes) {
+                      std::uint32_t drawn[kGroupNodes];
+                      for (std::uint32_t index = 0; index < kGroupNodes; index += Words::kLanes) {
+                        local.draw(Words::counting_from(group + index)).store(drawn + index);
+                      }
+                      const std::uint64_t count = std::min<std::uint64_t>(kGroupNodes, end - group);
+                      for (std::uint32_t index = 0; index < count; ++index)
+                        local.decide(group + index, drawn[index]);
+                    }
+                  });
+}
+
+std::uint64_t hash_on_cpu(const tessera::Host& host, Population population) {
+  std::atomic<std::uint64_t> total = 0;
+  for_node_ranges(host, population.nodes,
+                  [&](auto /*isa*/, std::uint64_t first, std::uint64_t end) {
+                    const HashNode term{population};
+                    std::uint64_t part = 0;
+                    for (std::uint64_t node = first; node < end; ++node) part += term(node);
+                    total += part;
+                  });
+  return total;
+}
 
 std::unique_ptr<tessera::Simulation> make_cpu_epidemic(const tessera::Setup& setup,
                                                        const Design& design) {

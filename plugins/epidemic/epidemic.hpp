@@ -13,6 +13,7 @@
 
 #include "population.hpp"
 #include "tessera/model/simulation.hpp"
+#include "tessera/network/cpu_network.hpp"
 #include "tessera/network/node_views.hpp"
 #include "tessera/network/state_marks.hpp"
 
@@ -24,7 +25,7 @@ class Stepper;
 struct Leg {
   Stepper* stepper;
   Draws first;
-  std::function<void(std::span<const StepRecord>)> take;
+  std::function<void(std::span<const StepRecord>)> take;  ///< may overlap that of other legs
 };
 
 /// The kernels of one back end, with the counts that they keep.
@@ -51,6 +52,10 @@ std::vector<tessera::Field> fields_of(const Scheme& scheme);
 std::vector<tessera::Observable> observables_of(const Scheme& scheme);
 /// Throws unless the value, which `what` gives to a node, is the number of a compartment.
 void check_compartment(const Scheme& scheme, double value, const char* what, std::uint64_t node);
+
+// Vectorised, since in a sweep of small networks these passes take longer than the steps.
+void seed_on_cpu(const tessera::Host& host, const SeedAtRandom& seeding);
+std::uint64_t hash_on_cpu(const tessera::Host& host, Population population);
 
 struct Design {
   tessera::network::Plan plan;
@@ -137,8 +142,11 @@ class Epidemic final : public tessera::Simulation {
   void reduce(double* scalars, double* /*arrays*/) override { write_observables(scalars); }
 
   std::uint64_t hash() override {
-    return network_.sum(population_.nodes, HashNode{population_}) +
-           tessera_hash_term(2, 0, clock_.peak) + tessera_hash_term(3, 0, clock_.peak_step);
+    const std::uint64_t of_nodes = kNodesOnCpu
+                                       ? hash_on_cpu(network_.host(), population_)
+                                       : network_.sum(population_.nodes, HashNode{population_});
+    return of_nodes + tessera_hash_term(2, 0, clock_.peak) +
+           tessera_hash_term(3, 0, clock_.peak_step);
   }
 
   void save(const tessera::StateStream& stream) override {
@@ -182,6 +190,7 @@ class Epidemic final : public tessera::Simulation {
   }
 
  private:
+  static constexpr bool kNodesOnCpu = std::is_base_of_v<tessera::network::CpuArrays, Network>;
   static constexpr double kLeastBytesPerNode = 14;
   static constexpr std::size_t kFurtherObservables = 4;  ///< after the compartments' sizes
 
@@ -260,9 +269,10 @@ class Epidemic final : public tessera::Simulation {
         dabs.push_back({node, static_cast<double>(scheme_.seeded)});
       }
     } else {
-      network_.for_each(population_.nodes,
-                        SeedAtRandom{population_, rule_.infected, key_,
-                                     setup.values.real("p_infected"), scheme_.seeded});
+      const SeedAtRandom seeding{population_, rule_.infected, key_, setup.values.real("p_infected"),
+                                 scheme_.seeded};
+      kNodesOnCpu ? seed_on_cpu(setup.host, seeding)
+                  : network_.for_each(population_.nodes, seeding);
     }
     apply(dabs, "the input for 'state'");
   }

@@ -51,12 +51,18 @@ struct SeedAtRandom {
   tessera::Chance chance;
   std::uint8_t seeded;
 
+  template <class Word>
+  [[nodiscard]] TESSERA_RULE Word draw(Word node) const {
+    return tessera::RandomSource<Word>{key, node, Word(0U), 0, kSeeding}.block(0).word[0];
+  }
+
+  TESSERA_RULE void decide(std::uint32_t node, std::uint32_t drawn) const {
+    if (chance.hit(drawn)) population.move(node, seeded, infected, 0);
+  }
+
   TESSERA_RULE void operator()(std::uint64_t index) const {
     const auto node = static_cast<std::uint32_t>(index);
-    if (chance.hit(
-            tessera::RandomSource<std::uint32_t>{key, node, 0, 0, kSeeding}.block(0).word[0])) {
-      population.move(node, seeded, infected, 0);
-    }
+    decide(node, draw(node));
   }
 };
 

@@ -168,14 +168,18 @@ class Runner {
     run_together(std::move(batch));
   }
 
-  // Takes the steps that are left, if any.
-  void finish(WatchedRun& started, const std::exception_ptr& thrown = nullptr) {
+  // Takes the steps that are left, if any. True if there is a result to deliver.
+  bool complete(WatchedRun& started, const std::exception_ptr& thrown = nullptr) {
     bool completed = false;
     attempt(started.recorder.result().run, [&] {
       if (thrown) std::rethrow_exception(thrown);
       completed = !started.run.finish().interrupted;
     });
-    if (completed) queue_.deliver(started.recorder.result());
+    return completed;
+  }
+
+  void finish(WatchedRun& started) {
+    if (complete(started)) queue_.deliver(started.recorder.result());
   }
 
   void run_together(std::vector<StartedRun> batch) {
@@ -184,8 +188,12 @@ class Runner {
     for (const StartedRun& started : batch) loops.push_back(&started->run.loop());
     const std::vector<std::exception_ptr> thrown = advance_in_lockstep(loops);
     for_each_run_(batch.size(), [&](uint64_t index) {
-      finish(*std::exchange(batch[index], nullptr), thrown[index]);
+      if (!complete(*batch[index], thrown[index])) batch[index].reset();
     });
+    for (const StartedRun& started : batch) {  // on one thread, since the queue takes one at a time
+      if (started) queue_.deliver(started->recorder.result());
+    }
+    for_each_run_(batch.size(), [&](uint64_t index) { batch[index].reset(); });
   }
 
   RunQueue& queue_;
