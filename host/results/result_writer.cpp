@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <future>
-
 #include "host/engine/simulation/pictures.hpp"
 #include "host/results/exports.hpp"
 #include "host/results/room.hpp"
@@ -46,21 +44,28 @@ ResultWriter::ResultWriter(const OutputFolder& folder, Simulation& simulation, c
   require_room(folder.path(), simulation, spec);
 }
 
+std::future<void> ResultWriter::start_picture(Simulation& simulation, size_t field,
+                                              const std::string& name) const {
+  return std::async(std::launch::async,
+                    [file = folder_.stage(name), picture = picture_of(simulation, field),
+                     threads = simulation.instance().setup().threads] {
+                      write_file(file, encode_png(picture, threads->sharing()));
+                    });
+}
+
+void ResultWriter::start_pictures(Simulation& simulation, const RunOutcome& outcome) {
+  series_done_ = std::async(std::launch::async,
+                            [&simulation, this, outcome] { series_.finish(simulation, outcome); });
+  picture_done_ = start_picture(simulation, simulation.info().shown_field(), "final.png");
+}
+
 void ResultWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
-  const ForEach threads = simulation.instance().setup().threads->sharing();
-  const auto store_picture = [&](const std::filesystem::path& file, const Picture& picture) {
-    write_file(file, encode_png(picture, threads));
-  };
-  // The figure and the picture are made while the disk takes the fields.
-  auto series = std::async(std::launch::async, [&] { series_.finish(simulation, outcome); });
-  auto picture = std::async(std::launch::async, store_picture, folder_.stage("final.png"),
-                            picture_of(simulation, simulation.info().shown_field()));
+  if (!series_done_.valid()) start_pictures(simulation, outcome);
   fields_.finish(simulation, outcome);
-  series.get();
-  picture.get();
+  series_done_.get();
+  picture_done_.get();
   for (const size_t field : further_pictured_fields(simulation.info())) {
-    store_picture(folder_.stage(picture_name(simulation.info().fields[field])),
-                  picture_of(simulation, field));
+    start_picture(simulation, field, picture_name(simulation.info().fields[field])).get();
   }
   write_tables(simulation);
   write_maps(simulation);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <vector>
 
 #include "host/engine/loop/time_average.hpp"
@@ -28,12 +29,16 @@ class ResultWriter final : public Observer {
     return fields_.next_visit(step);
   }
   void visit(Simulation& simulation) override { fields_.visit(simulation); }
+  /// May come before finish(), so that they are drawn while the disk takes other files.
+  void start_pictures(Simulation& simulation, const RunOutcome& outcome);
   void finish(Simulation& simulation, const RunOutcome& outcome) override;
   void fail(const Simulation& simulation, const Divergence& divergence) override;
 
   [[nodiscard]] FieldsWriter& fields() { return fields_; }
 
  private:
+  [[nodiscard]] std::future<void> start_picture(Simulation& simulation, size_t field,
+                                                const std::string& name) const;
   void write_tables(Simulation& simulation) const;
   void write_maps(Simulation& simulation) const;
 
@@ -41,6 +46,8 @@ class ResultWriter final : public Observer {
   const TimeAverage* average_;
   SeriesWriter series_;
   FieldsWriter fields_;
+  std::future<void> series_done_;
+  std::future<void> picture_done_;
 };
 
 }  // namespace tessera::host

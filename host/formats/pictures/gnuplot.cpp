@@ -90,7 +90,8 @@ void Script::label(std::string_view text, int x, int y, bool upright) {
 
 void Script::draw(const std::filesystem::path& path) const {
   if (!find_program("gnuplot")) {
-    throw failure(fmt::format("cannot draw {}: gnuplot is not installed", path.string()));
+    throw failure(
+        fmt::format("cannot draw {}: gnuplot is not installed", shown_path(path).string()));
   }
   const ProcessResult result =
       run_process({.arguments = {"gnuplot", "--default-settings", "/dev/stdin"},
@@ -99,8 +100,8 @@ void Script::draw(const std::filesystem::path& path) const {
                   Seconds(300), text_ + "unset multiplot\n");
   if (!result.succeeded() || !result.output.starts_with("\x89PNG")) {
     const std::string_view errors = trim(result.errors);
-    throw failure(fmt::format("cannot draw {}: gnuplot {}: {}", path.string(), result.ending(),
-                              errors.substr(errors.rfind('\n') + 1)));
+    throw failure(fmt::format("cannot draw {}: gnuplot {}: {}", shown_path(path).string(),
+                              result.ending(), errors.substr(errors.rfind('\n') + 1)));
   }
   write_file(path, result.output);
 }

@@ -89,6 +89,7 @@ void Checkpointer::finish(Simulation& simulation, const RunOutcome& outcome) {
   // The checkpoint comes first, since SIGKILL may follow SIGTERM soon, unless it relies on the
   // frames in fields.h5.
   const bool comes_first = interval_ || !spec_.frames;
+  if (!outcome.interrupted) results_.start_pictures(simulation, outcome);
   if (!file_.empty() && comes_first) write(file_, simulation, outcome.hash, true);
   results_.finish(simulation, outcome);
   if (!file_.empty() && !comes_first)
