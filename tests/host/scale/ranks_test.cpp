@@ -87,6 +87,18 @@ TEST_F(Ranks, ASweepIsSharedOutWithTheSameResults) {
   expect_same_files("alone", "shared", {"runs.csv", "summary.csv", "series.csv", "mean_cell_5.h5"});
 }
 
+TEST_F(Ranks, BenchComparesThemWithOneProcess) {
+  environment_ = words_of(
+      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+      "OMPI_MCA_rmaps_base_oversubscribe=1 "
+      "OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader "
+      "OMPI_MCA_oob_tcp_if_include=lo");
+  const Json row =
+      json_of(words_of("bench stir --threads 1 --timings 1 --only command-ranks"))["rows"][0];
+  EXPECT_EQ(row["equals_plain"], true);
+  EXPECT_THAT(row["remark"].get<std::string>(), HasSubstr("% of the rate of one process"));
+}
+
 TEST_F(Ranks, StoppingMpirunLeavesACheckpoint) {
   ChildProcess job(on_ranks(2, words_of("run stir --steps 1e9 --checkpoint-every 1e8 --out out")));
   wait_for_file("out/checkpoint.h5");
