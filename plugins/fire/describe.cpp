@@ -40,6 +40,10 @@ tessera::Benchmark dense_fire_with(const char* name, const tessera::Settings& mo
 
 void Fire::describe(tessera::Describe<Fire>& model) {
   model.name("fire", "A forest fire, in a random forest or on a map");
+  model.quiet_without([](const Fire& fire) -> const char* {
+    if (!fire.shortcut()) return nullptr;
+    return fire.ash_stays ? "burning" : "burning or ash";
+  });
   model.default_steps(1000);
   model.boundaries({tessera::Boundary::periodic, tessera::Boundary::closed});
 

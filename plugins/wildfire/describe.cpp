@@ -86,6 +86,7 @@ void describe_parameters(tessera::Describe<Wildfire>& model) {
 
 void Wildfire::describe(tessera::Describe<Wildfire>& model) {
   model.name("wildfire", "A fire driven by wind, slope and fuel; an uncalibrated research model");
+  model.quiet_without("burning");
   model.default_steps(240);
   model.boundaries({tessera::Boundary::closed});
   describe_parameters(model);

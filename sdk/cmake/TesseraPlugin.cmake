@@ -14,7 +14,16 @@ function(tessera_set_kernel_flags target)
   set(host_flags ${level} -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
   list(JOIN host_flags "," joined_flags)
   set(cuda_flags --fmad=false --ftz=true --expt-relaxed-constexpr -Xcompiler=${joined_flags})
+  # A rule's own short loops must be unrolled before the loop over cells can be vectorised.
+  set(unrolling max-completely-peel-times=32 max-completely-peeled-insns=4000 max-peel-branches=1000)
+  list(TRANSFORM unrolling PREPEND --param=)
+  # GCC's `flatten` passes over the copies that these make, and a rule's lambda may be one.
+  set(gcc_flags ${unrolling} -fno-ipa-sra -fno-ipa-cp)
+  if(TESSERA_SANITIZE OR CMAKE_UNITY_BUILD)
+    set(gcc_flags) # clang-tidy does not know them
+  endif()
   target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${gcc_flags}>"
     "$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"
     # Wide vectors never cross a call between instruction sets: kernels are inlined whole.
     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>"

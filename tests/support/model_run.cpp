@@ -152,7 +152,7 @@ std::vector<std::pair<std::vector<double>, std::string>> step_batch(
   std::deque<tessera_batch_entry> entries;
   std::vector<tessera_batch_entry*> list;
   for (size_t index = 0; index < runs.size(); ++index) {
-    results[index].first.resize(steps * runs[index]->info().observables.size());
+    results[index].first.resize(steps * runs[index]->info().scalar_observables().size());
     entries.push_back({sizeof(tessera_batch_entry), TESSERA_OK, runs[index]->instance().raw(),
                        results[index].first.data(), &outcomes[index], &errors[index]});
     list.push_back(&entries.back());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -20,23 +21,42 @@ struct PlainGrid {
 
   Cell& operator()(int x, int y) { return cells[static_cast<size_t>(y) * width + x]; }
 
+  /// For a side that is `given`: its number, the depth, and the mirror image with its place.
+  std::function<Cell(int side, int depth, Cell inside, int x, int y)> beyond;
+
+  /// `boundary` is one name, or those of the left, right, top and bottom with commas between.
+  [[nodiscard]] std::string_view side(int number) const {
+    std::string_view rest = boundary;
+    for (; number > 0; --number) rest.remove_prefix(rest.find(',') + 1);
+    return rest.substr(0, rest.find(','));
+  }
+
   /// Also outside the grid, as the boundary has it.
   [[nodiscard]] Cell at(int x, int y) const {
-    if (x < 0 || x >= width || y < 0 || y >= height) {
-      if (boundary == "closed") return {};
-      x = fold(x, width);
-      y = fold(y, height);
+    if (x >= 0 && x < width && y >= 0 && y < height)
+      return cells[static_cast<size_t>(y) * width + x];
+    const int inner_x = fold(x, width, side(0));
+    const int inner_y = fold(y, height, side(2));
+    Cell cell = cells[static_cast<size_t>(inner_y) * width + inner_x];
+    const int depths[] = {-x, x - width + 1, -y, y - height + 1};
+    for (int number = 0; number < 4; ++number) {
+      if (depths[number] <= 0) continue;
+      if (side(number) == "closed") cell = {};
+      if (side(number) == "given" && beyond)
+        cell = beyond(number, depths[number], cell, inner_x, inner_y);
     }
-    return cells[static_cast<size_t>(y) * width + x];
+    return cell;
   }
 
   /// One synchronous step, in which each cell becomes rule(*this, x, y).
   template <class Rule>
   void step(const Rule& rule) {
     PlainGrid next = *this;
-    const int margin = boundary == "fixed" ? 1 : 0;
-    for (int y = margin; y < height - margin; ++y) {
-      for (int x = margin; x < width - margin; ++x) next(x, y) = rule(*this, x, y);
+    const auto margin = [this](int number) { return side(number) == "fixed" ? 1 : 0; };
+    const int left = margin(0);
+    const int right = width - margin(1);
+    for (int y = margin(2); y < height - margin(3); ++y) {
+      for (int x = left; x < right; ++x) next(x, y) = rule(*this, x, y);
     }
     cells.swap(next.cells);
   }
@@ -50,8 +70,8 @@ struct PlainGrid {
   }
 
  private:
-  [[nodiscard]] int fold(int index, int size) const {
-    if (boundary == "periodic") return (index % size + size) % size;
+  [[nodiscard]] static int fold(int index, int size, std::string_view low_side) {
+    if (low_side == "periodic") return (index % size + size) % size;
     while (index < 0 || index >= size) index = index < 0 ? -1 - index : 2 * size - 1 - index;
     return index;
   }
@@ -141,6 +161,19 @@ inline testing::AssertionResult same_cells(const std::vector<double>& found,
   const auto [got, wanted] = std::mismatch(found.begin(), found.end(), expected.begin());
   return testing::AssertionFailure()
          << "cell " << got - found.begin() << " is " << *got << ", not " << *wanted;
+}
+
+/// Takes the steps twice, without and then with a series, by the fast path and by the plain one.
+inline void expect_plain_bits(const host::LoadedModel& model, const Settings& settings,
+                              RunOptions options, uint64_t steps) {
+  const ModelRun fast(model, settings, options);
+  options.plain = true;
+  const ModelRun plain(model, settings, options);
+  fast->step(steps);
+  plain->step(steps);
+  ASSERT_EQ(fast->hash(), plain->hash());
+  ASSERT_EQ(fast.record(steps), plain.record(steps));
+  ASSERT_EQ(fast->hash(), plain->hash());
 }
 
 }  // namespace tessera::test

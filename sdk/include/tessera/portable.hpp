@@ -11,6 +11,20 @@
 #define TESSERA_RULE __attribute__((always_inline)) inline
 #endif
 
+// For what a kernel seldom runs, and should not be swollen by.
+#ifdef __CUDACC__
+#define TESSERA_SELDOM __host__ __device__ __noinline__
+#else
+#define TESSERA_SELDOM __attribute__((noinline))
+#endif
+
+// A constant array, outside any struct, that a rule may index on either back end.
+#ifdef __CUDA_ARCH__
+#define TESSERA_TABLE [[maybe_unused]] static __device__ constexpr
+#else
+#define TESSERA_TABLE [[maybe_unused]] static constexpr
+#endif
+
 // Unrolls the next loop wholly, so that the arrays it indexes can live in registers; or
 // keeps a rarely run one short.
 #if defined(__CUDA_ARCH__) || defined(__clang__)

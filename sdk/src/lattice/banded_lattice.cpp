@@ -17,7 +17,10 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   BandedLattice(const RuleType& type, std::unique_ptr<AnyRule> rule, Setup& setup)
       : Lattice(type, std::move(rule), setup),
         host_queue_(setup.host),
-        staging_queue_(kernels().make_queue(setup)) {}
+        staging_queue_(kernels().make_queue(setup)) {
+    if (type.stepping.margin > 0 || type.stepping.reads_totals)
+      throw Error(TESSERA_UNSUPPORTED, "this rule cannot be split into bands");
+  }
 
   Bands& bands() override { return *this; }
   ResidentBands& resident_bands() override { return *this; }
@@ -35,9 +38,9 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   void save(const StateStream& stream) override { save_clock(stream); }
   void load(const StateStream& stream) override { load_clock(stream); }
 
-  void reduce(double* scalars, double* /*arrays*/) override {
-    if (!tally_.knows_all()) throw not_measured();
-    observe(scalars);
+  void reduce(double* scalars, double* arrays) override {
+    if (!tally_.knows_all() || (arrays != nullptr && !knows_histograms())) throw not_measured();
+    observe(scalars, arrays);
   }
 
   std::uint64_t hash() override {
@@ -47,7 +50,7 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
 
   [[nodiscard]] tessera_band_layout layout() const override {
     return {sizeof(tessera_band_layout),
-            geometry().periodic() ? 1U : 0U,
+            geometry().wraps_y() ? 1U : 0U,
             geometry().row_bytes(),
             static_cast<std::uint64_t>(reach()),
             partial_bytes(),
@@ -109,8 +112,7 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
 
   void measure(const tessera_band& band, void* partial) override {
     if (band.data == nullptr) {
-      std::memcpy(partial, whole_kept(band).grid.measure(rule_->data(), true, true),
-                  partial_bytes());
+      std::memcpy(partial, whole_kept(band).grid.measure(at_rest(), true, true), partial_bytes());
       return;
     }
     Job job = job_on(band);
@@ -120,28 +122,26 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   }
 
   void merge(void* into, const void* from, std::uint64_t count) const override {
-    const Pass pass = host_pass();
     merge_partials(static_cast<std::uint64_t*>(into), static_cast<const std::uint64_t*>(from),
-                   count, pass.partial_words, pass.extreme_totals);
+                   count, type_.plan->format);
   }
 
   Outcome accept(const void* partials, std::uint64_t steps, double* series) override {
     const auto* const words = static_cast<const std::uint64_t*>(partials);
     hash_.reset();
     if (steps == 0) {
-      tally_.measured(words);
+      take_measured(words);
       hash_ = words[kHashWord];
     }
     if (!tally_.knows_tallies()) throw not_measured();
-    return take(words, steps, series);
+    return take({words, partial_bytes() / sizeof(std::uint64_t)}, steps, series);
   }
 
   void render(const tessera_band& band, const tessera_view& view, void* pixels) override {
     if (band.data != nullptr) return draw(host_queue_, job_on(band).pass, view, pixels);
     const Grid& grid = kept_with(band).grid;
     Pass pass = grid.reading();
-    pass.held = rows_of(band);
-    pass.source = grid.row(pass.held.first);
+    pass.counted = rows_of(band);
     draw(grid.queue(), pass, view, pixels);
   }
 
@@ -210,11 +210,11 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   }
 
   [[nodiscard]] std::size_t partial_bytes() const {
-    return host_pass().partial_words * sizeof(std::uint64_t);
+    return (type_.plan->format.words + type_.plan->format.bins) * sizeof(std::uint64_t);
   }
 
   /// The ghost rows that a step uses up on each side.
-  [[nodiscard]] int reach() const { return type_.radius; }
+  [[nodiscard]] int reach() const { return max(type_.stepping.row_reach, 1); }
 
   [[nodiscard]] int ghost_rows_for(std::uint64_t steps) const {
     constexpr std::uint64_t kMostGhostRows = 1U << 24;
@@ -231,7 +231,7 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
 
   [[nodiscard]] RowRange with_ghosts(RowRange own, int ghost_rows) const {
     const RowRange held = own.widened(ghost_rows);
-    return geometry().periodic() ? held : held.within({0, geometry().height});
+    return geometry().wraps_y() ? held : held.within({0, geometry().height});
   }
 
   [[nodiscard]] RowRange rows_of(const tessera_band& band) const {
@@ -245,6 +245,9 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
 
   [[nodiscard]] Job job_on(const tessera_band& band) const {
     Job job{rule_->data(), host_pass()};
+    job.pass.step = tally_.step();
+    job.pass.clock = tally_.clock();
+    job.pass.format = type_.plan->format;
     job.pass.source = job.pass.target = static_cast<std::uint32_t*>(band.data);
     job.pass.held = job.pass.written = job.pass.counted = rows_of(band);
     return job;
@@ -287,9 +290,12 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   }
 
   void take_steps(const tessera_band_trip& trip, Grid& grid, RowRange own) const {
-    const bool record = trip.every_step != 0 && has_optional_totals();
-    const Grid::Trip steps{rule_->data(), tally_.step(), static_cast<int>(trip.steps), record};
-    std::memcpy(trip.partials, grid.advance(steps, own), trip.steps * partial_bytes());
+    const Partials partials = grid.advance(next_trip(trip.steps, trip.every_step != 0), own);
+    auto* const sums =
+        static_cast<std::byte*>(std::memset(trip.partials, 0, trip.steps * partial_bytes()));
+    for (std::uint64_t step = 0; partials.first != nullptr && step < trip.steps; ++step)
+      std::memcpy(sums + step * partial_bytes(), partials.of_step(step),
+                  partials.words * sizeof(std::uint64_t));
   }
 
   /// A list of one grid that no other call is using.

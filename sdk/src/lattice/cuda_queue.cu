@@ -1,26 +1,36 @@
+#include <map>
+#include <mutex>
+
+#include "tessera/lattice/cuda/block_totals.cuh"
 #include "tessera/lattice/cuda/queue.cuh"
 
 namespace tessera::lattice {
 namespace {
 
 __global__ void hash_kernel(const __grid_constant__ Pass pass, WordRange range) {
-  const BlockTotals<1> block(pass);
+  const StepTotals<WordRange::kThreads> block(pass.format, 1);
   std::uint64_t sum = 0;
   range.for_each([&](int column, int row) {
     sum += hash_word(pass.geometry, pass.source_row(row), column, row);
   });
   block.level(0).add(kHashWord, sum);
-  block.publish();
+  block.publish(pass.partials, 1);
 }
 
-__global__ void render_kernel(const __grid_constant__ Pass pass, FieldLayout field,
-                              tessera_view view, std::uint64_t first_pixel, std::uint64_t count,
-                              void* pixels) {
-  const std::uint64_t index = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (index >= count) return;
-  const std::uint64_t pixel = first_pixel + index;
-  const RowRange rows = rows_of_pixel(pass, view, pixel / view.pixels_x);
-  field.store(pixel_value(pass, field, view, pixel % view.pixels_x, rows), pixels, index);
+__global__ void render_kernel(const __grid_constant__ Pass pass,
+                              const __grid_constant__ PixelRange pixels) {
+  pixels.draw(pass, StoredField{pass, pixels.field});
+}
+
+struct AllLabels {
+  TotalLabel of[kMostTotals];
+};
+
+__global__ void settle_kernel(const __grid_constant__ AllLabels labels,
+                              const std::uint64_t* partial, double cells, double* totals) {
+  await_last_kernel();
+  admit_next_kernel();
+  totals[threadIdx.x] = value_of(labels.of[threadIdx.x], partial, cells);
 }
 
 }  // namespace
@@ -50,20 +60,105 @@ void CudaQueue::hash(const Pass& pass) {
   hash_kernel<<<range.blocks(), WordRange::kThreads, 0, stream.use()>>>(pass, range);
 }
 
-void CudaQueue::render(const Pass& pass, const FieldLayout& field, const tessera_view& view,
-                       std::uint64_t first_row, std::uint64_t rows, void* pixels) {
+void CudaQueue::settle(const Pass& pass, std::span<const TotalLabel> labels, double* totals) {
+  if (labels.empty()) return;
+  AllLabels all;
+  std::copy(labels.begin(), labels.end(), all.of);
+  const std::uint64_t* partial = pass.partials - pass.format.words;
+  double cells = pass.geometry.cells();
+  void* arguments[] = {&all, &partial, &cells, &totals};
+  launch_early(reinterpret_cast<const void*>(settle_kernel), 1, static_cast<int>(labels.size()), 0,
+               stream, arguments);
+}
+
+void CudaQueue::render(const Pass& pass, const Drawing& drawing) {
+  draw(drawing, [&](const PixelRange& pixels) {
+    render_kernel<<<pixels.blocks(), PixelRange::kThreads, 0, stream.use()>>>(pass, pixels);
+  });
+}
+
+void CudaQueue::draw(const Drawing& drawing, const std::function<void(const PixelRange&)>& launch) {
   constexpr std::uint64_t kMostPixels = 1U << 21;
-  constexpr std::uint64_t kThreads = 256;
-  const std::size_t size = field.element_bytes();
-  const std::uint64_t end = (first_row + rows) * view.pixels_x;
-  for (std::uint64_t first = first_row * view.pixels_x; first < end; first += kMostPixels) {
+  const std::size_t size = drawing.field.element_bytes();
+  const std::uint64_t end = (drawing.first_row + drawing.rows) * drawing.view.pixels_x;
+  for (auto first = drawing.first_row * drawing.view.pixels_x; first < end; first += kMostPixels) {
     const std::uint64_t count = tessera::min(kMostPixels, end - first);
     void* const drawn = scratch(count * size);
-    render_kernel<<<divide_up(count, kThreads), kThreads, 0, stream.use()>>>(pass, field, view,
-                                                                             first, count, drawn);
-    stream.copy(static_cast<char*>(pixels) + first * size, drawn, count * size);
+    launch({drawing.field, drawing.view, first, count, drawn});
+    stream.copy(static_cast<char*>(drawing.pixels) + first * size, drawn, count * size);
   }
   stream.wait();
+}
+
+KernelLimits limits_of(const void* kernel, const cuda::Stream& stream, bool runs_beside_another) {
+  static std::mutex mutex;
+  static std::map<std::pair<const void*, int>, KernelLimits> known;
+  const std::scoped_lock lock(mutex);
+  if (const auto found = known.find({kernel, stream.device()}); found != known.end())
+    return found->second;
+
+  constexpr const char* kDoing = "sizing a launch";
+  constexpr int kFirstToStartEarly = 90;
+  stream.use();
+  cudaFuncAttributes attributes{};
+  cuda::check(cudaFuncGetAttributes(&attributes, kernel), kDoing);
+  KernelLimits limits;
+  cuda::check(cudaDeviceGetAttribute(&limits.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                     stream.device()),
+              kDoing);
+  limits.shared_bytes -= static_cast<int>(attributes.sharedSizeBytes);
+  cuda::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   limits.shared_bytes),
+              kDoing);
+  cuda::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&limits.resident_blocks, kernel,
+                                                            attributes.maxThreadsPerBlock, 0),
+              kDoing);
+  limits.resident_blocks = tessera::max(limits.resident_blocks, 1);
+  limits.registers = attributes.numRegs;
+  // A multiprocessor divides its memory anew only when idle, so leave room for another kernel's
+  // block.
+  constexpr int kRoomForABlock = 80 << 10;
+  const int wanted =
+      limits.resident_blocks * static_cast<int>(attributes.sharedSizeBytes) + kRoomForABlock;
+  if (runs_beside_another) {
+    cuda::check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                     tessera::min(100, 100 * wanted / limits.shared_bytes)),
+                kDoing);
+  }
+  // Code that was compiled for an older GPU does not wait, even on a newer one.
+  limits.starts_early = attributes.ptxVersion >= kFirstToStartEarly;
+  return known[{kernel, stream.device()}] = limits;
+}
+
+bool launch_all_at_once(const void* kernel, dim3 blocks, int threads, int shared_bytes,
+                        const cuda::Stream& stream, void** arguments) {
+  const cudaStream_t handle = stream.use();
+  int resident = 0;
+  int offered = 0;
+  cuda::check(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, shared_bytes),
+      "sizing a launch");
+  cuda::check(cudaDeviceGetAttribute(&offered, cudaDevAttrCooperativeLaunch, stream.device()),
+              "sizing a launch");
+  if (offered == 0 ||
+      std::int64_t{blocks.x} * blocks.y > std::int64_t{resident} * stream.multiprocessors())
+    return false;
+  const cudaError_t status =
+      cudaLaunchCooperativeKernel(kernel, blocks, dim3(threads), arguments, shared_bytes, handle);
+  // A GPU that is shared out among processes has less room than it reports.
+  if (status == cudaErrorCooperativeLaunchTooLarge) return cudaGetLastError() == cudaSuccess;
+  cuda::check(status, "launching a kernel");
+  return true;
+}
+
+void launch_early(const void* kernel, dim3 blocks, int threads, int shared_bytes,
+                  const cuda::Stream& stream, void** arguments) {
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t launch{
+      blocks,       dim3(threads), static_cast<std::size_t>(shared_bytes),
+      stream.use(), &early,        limits_of(kernel, stream).starts_early ? 1U : 0U};
+  cuda::check(cudaLaunchKernelExC(&launch, kernel, arguments), "launching a kernel");
 }
 
 }  // namespace tessera::lattice

@@ -24,6 +24,8 @@ std::pair<double, double> limits_of(const FieldPlan& field) {
   switch (field.layout.kind) {
     case FieldLayout::Kind::real:
       return {-std::numeric_limits<float>::max(), std::numeric_limits<float>::max()};
+    case FieldLayout::Kind::double_real:
+      return {-std::numeric_limits<double>::max(), std::numeric_limits<double>::max()};
     case FieldLayout::Kind::integer:
       return {std::numeric_limits<std::int32_t>::min(), std::numeric_limits<std::int32_t>::max()};
     case FieldLayout::Kind::natural:
@@ -40,7 +42,7 @@ std::pair<double, double> limits_of(const FieldPlan& field) {
 
 void check_value(const FieldPlan& field, double value, std::uint64_t x, std::uint64_t y) {
   const auto [low, high] = limits_of(field);
-  const bool whole = field.layout.kind != FieldLayout::Kind::real;
+  const bool whole = field.layout.kind > FieldLayout::Kind::double_real;
   if (value >= low && value <= high && (!whole || value == std::floor(value))) return;
   throw invalid("the field '", field.field->data().name, "' cannot hold ",
                 std::isnan(value) ? "a missing value" : text(value), " (at ", x, ",", y,
@@ -56,6 +58,9 @@ void write_value(const FieldPlan& field, const void* rule, const CellWriter& cel
     field.write(rule, cell, value);
   } else if (layout.kind == FieldLayout::Kind::real) {
     cell.set_member(layout.plane, std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+  } else if (layout.kind == FieldLayout::Kind::double_real) {
+    cell.set_member(layout.plane, low_word(std::bit_cast<std::uint64_t>(value)));
+    cell.set_member(layout.plane + 1, high_word(std::bit_cast<std::uint64_t>(value)));
   } else if (layout.on_bit_planes()) {
     cell.set_planes(layout.plane, layout.planes, static_cast<std::uint32_t>(value));
   } else {

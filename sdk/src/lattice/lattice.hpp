@@ -3,9 +3,11 @@
 
 #include <memory>
 
+#include "src/lattice/bursts.hpp"
 #include "src/lattice/fields.hpp"
 #include "src/lattice/grid.hpp"
 #include "src/lattice/start.hpp"
+#include "src/lattice/tables.hpp"
 
 namespace tessera::lattice {
 
@@ -23,12 +25,21 @@ class Lattice : public Simulation {
   [[nodiscard]] Pass host_pass() const;
   [[nodiscard]] Grid make_grid() const;
   [[nodiscard]] bool finished() const { return rule_->finished(tally_); }
-  /// Whether a series needs more than the tallies that every step takes.
-  [[nodiscard]] bool has_optional_totals() const;
+  /// A trip of no steps.
+  [[nodiscard]] Grid::Trip at_rest() const;
+  [[nodiscard]] Grid::Trip next_trip(std::uint64_t steps, bool every_step) const;
 
-  void observe(double* scalars) const;
+  /// `arrays` may be null.
+  void observe(double* scalars, double* arrays = nullptr) const;
+  [[nodiscard]] bool knows_histograms() const {
+    return type_.plan->format.bins == 0 || measured_at_ == tally_.step();
+  }
+  /// Whether a measurement might now show that rounding spoils a total. It seldom says so.
+  [[nodiscard]] bool doubts_rounding() const;
+  /// Takes the whole grid's partial sum as it is, with its histograms.
+  void take_measured(const std::uint64_t* partial);
   /// Moves the clock on over these steps' partial sums, up to the step that finishes the run.
-  Outcome take(const std::uint64_t* partials, std::uint64_t steps, double* series);
+  Outcome take(const Partials& partials, std::uint64_t steps, double* series);
   void draw(Queue& queue, const Pass& pass, const tessera_view& view, void* pixels) const;
 
   void save_clock(const StateStream& stream) const;
@@ -36,14 +47,22 @@ class Lattice : public Simulation {
 
   const RuleType& type_;
   const Setup& setup_;
+  /// On a GPU, holds the ground and the tables for all of the instance's grids.
+  std::unique_ptr<Queue> shared_queue_;
   std::unique_ptr<AnyRule> rule_;
+  Tables tables_;
   Start start_;
   Tally tally_;
 
  private:
-  /// On a GPU, holds the ground for all of the instance's grids.
-  std::unique_ptr<Queue> ground_queue_;
+  void set_clock(const Clock& clock);
+  void check_histograms(const AnyRule& rule) const;
+
   std::shared_ptr<void> device_ground_;
+  std::vector<Bursts> bursts_;
+  std::vector<std::uint64_t> last_partial_;  ///< as it was measured, or for `update` to read
+  std::uint64_t measured_at_ = 0;
+  std::uint32_t warned_totals_ = 0;
 };
 
 std::unique_ptr<Simulation> make_whole_lattice(const RuleType& type, std::unique_ptr<AnyRule> rule,

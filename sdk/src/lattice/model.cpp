@@ -29,8 +29,11 @@ Benchmark default_benchmark(const RuleType& type, tessera_backend backend) {
   const double most_bytes = on_gpu ? 0x1p33 : 0x1p29;
   int side = on_gpu ? 16384 : 4096;
   while (bytes * side * side > most_bytes) side /= 2;
-  const std::string size = std::to_string(side);
-  return {size, backend, {{"width", size}, {"height", size}}, 48, on_gpu ? 192U : 96U, bytes};
+  const bool on_line = type.plan->lattice == TESSERA_LATTICE_LINE;
+  const std::string size = std::to_string(on_line ? side * side : side);
+  Settings settings = {{"width", size}};
+  if (!on_line) settings.emplace_back("height", size);
+  return {size, backend, settings, 48, on_gpu ? 192U : 96U, bytes};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ Start::Start(const RuleType& type, AnyRule& rule, Setup& setup)
   for (std::size_t field = 0; field < sources_.size(); ++field) take_input(field);
   rule.prepare(*this);
   rule_ = nullptr;
+  check_geometry();
   if (type.ground_bytes > 0 && ground_.size() == 0) {
     throw failed("the rule has a Ground, so its prepare() must call grid.ground()");
   }
@@ -23,16 +24,45 @@ Start::Start(const RuleType& type, AnyRule& rule, Setup& setup)
 void Start::read_geometry() {
   const std::vector<Boundary>& offered = type_.plan->boundaries;
   const Values& values = setup_.values;
+  Sides sides = type_.plan->sides
+                    ? type_.plan->sides(rule_->data())
+                    : Sides::all(offered.at(offered.size() > 1 ? values.integer("boundary") : 0));
+  if (on_line()) sides.top = sides.bottom = Boundary::periodic;
   geometry_ = {static_cast<int>(values.integer("width")),
-               static_cast<int>(values.integer("height")), type_.planes, type_.cells_per_word,
-               offered.at(offered.size() > 1 ? values.integer("boundary") : 0)};
+               on_line() ? 1 : static_cast<int>(values.integer("height")), type_.planes,
+               type_.cells_per_word, sides};
+  if (!setup_.banded) geometry_ = geometry_.compact();
+}
+
+void Start::check_geometry() const {
+  const Sides& sides = geometry_.sides;
+  if (geometry_.wraps_x() != (sides.right == Boundary::periodic) ||
+      geometry_.wraps_y() != (sides.bottom == Boundary::periodic)) {
+    throw invalid("one side is periodic, but not the opposite one");
+  }
+  if (sides.has(Boundary::given) && !type_.plan->gives_beyond) {
+    throw failed("a boundary that is `given` needs the rule to have `features`, and `TESSERA_RULE ",
+                 "Cell beyond(tessera::Wall wall, Cell inside) const`");
+  }
+  if (type_.plan->lattice == TESSERA_LATTICE_HEXAGONAL && geometry_.wraps_y() &&
+      geometry_.height % 2 != 0)
+    throw invalid("height is ", geometry_.height, ", but hexagons wrap round only if it is even");
+  const int radius = type_.stepping.radius;
+  const auto check = [&](const char* name, int size, Boundary low, Boundary high) {
+    if (size >= radius || (low != Boundary::given && high != Boundary::given)) return;
+    throw invalid(name, " is ", size, ", but between these walls it must be at least ", radius);
+  };
+  check("width", geometry_.width, sides.left, sides.right);
+  check("height", geometry_.height, sides.top, sides.bottom);
 }
 
 std::size_t Start::index_of(std::string_view field) const {
   for (std::size_t index = 0; index < sources_.size(); ++index) {
-    if (type_.plan->fields[index].field->data().name == field) return index;
+    const FieldPlan& plan = type_.plan->fields[index];
+    if (plan.field->data().name == field && !plan.derived) return index;
   }
-  throw failed("prepare() names a field '", field, "' that describe() does not");
+  throw failed("prepare() names a field '", field,
+               "' that describe() does not, or that is derived");
 }
 
 void Start::take_input(std::size_t field) {
@@ -61,6 +91,7 @@ void Start::resize(std::uint64_t width, std::uint64_t height, const std::string&
   if (width == 0 || height == 0 || width > kLargestSide || height > kLargestSide) {
     throw invalid(size, ", but a side must be from 1 to ", kLargestSide);
   }
+  if (on_line() && height != 1) throw invalid(size, ", but this lattice is a single row");
   const bool other_width = static_cast<int>(width) != geometry_.width;
   const bool other_height = static_cast<int>(height) != geometry_.height;
   const std::string grid = text(geometry_.width, " x ", geometry_.height);
@@ -72,7 +103,7 @@ void Start::resize(std::uint64_t width, std::uint64_t height, const std::string&
   }
   sized_by_ = source;
   setup_.values.resolve_integer("width", static_cast<std::int64_t>(width));
-  setup_.values.resolve_integer("height", static_cast<std::int64_t>(height));
+  if (!on_line()) setup_.values.resolve_integer("height", static_cast<std::int64_t>(height));
   read_geometry();
 }
 

@@ -48,11 +48,13 @@ class Start final : public Prepare {
   void* allocate_ground(std::size_t bytes_per_cell) override;
 
   [[nodiscard]] std::size_t index_of(std::string_view field) const;
+  [[nodiscard]] bool on_line() const { return type_.plan->lattice == TESSERA_LATTICE_LINE; }
   void read_geometry();
+  void check_geometry() const;
   void take_input(std::size_t field);
 
   const RuleType& type_;
-  const AnyRule* rule_;  // while it prepares
+  AnyRule* rule_;  // while it prepares
   Setup& setup_;
   Geometry geometry_;
   std::optional<std::string> sized_by_;

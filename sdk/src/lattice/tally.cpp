@@ -7,16 +7,16 @@
 namespace tessera {
 
 using Kind = lattice::TotalLabel::Kind;
+using lattice::TotalForm;
+
+/// The share of a sum that rounding may take without a warning.
+constexpr double kHarmlessRounding = 1e-3;
 
 void lattice::merge_partials(std::uint64_t* into, const std::uint64_t* from, std::uint64_t count,
-                             int partial_words, std::uint32_t extreme_totals) {
+                             const PartialFormat& format) {
   for (std::uint64_t partial = 0; partial < count; ++partial) {
-    for (int word = 0; word < partial_words; ++word, ++into, ++from) {
-      const Merge merge = merge_of(word, extreme_totals);
-      if (merge == Merge::add) *into += *from;
-      if (merge == Merge::join) *into |= *from;
-      if (merge == Merge::raise) *into = tessera::max(*into, *from);
-    }
+    for (int word = 0; word < format.words + format.bins; ++word, ++into, ++from)
+      *into = merged(format.merge_of(word), *into, *from);
   }
 }
 
@@ -34,16 +34,15 @@ bool Tally::is_tally(std::size_t total) const { return labels_[total].kind == Ki
 
 double Tally::number(std::size_t total, Sum sum) const {
   const lattice::TotalLabel& label = labels_[total];
-  if (label.kind == Kind::minimum || label.kind == Kind::maximum) {
-    constexpr std::uint32_t kSign = 1U << 31;
-    const auto key = static_cast<std::uint32_t>(label.kind == Kind::minimum ? ~sum : sum);
-    if (!label.real) return static_cast<std::int32_t>(key ^ kSign);
-    return std::bit_cast<float>((key & kSign) != 0 ? key ^ kSign : ~key);
+  if (label.keyed()) return value_of_key(label, static_cast<std::uint64_t>(sum));
+  if (label.binned()) {
+    const auto value = std::bit_cast<double>(static_cast<std::uint64_t>(sum));
+    return label.kind == Kind::mean ? value / cells_ : value;
   }
   const bool small = sum == static_cast<std::int64_t>(sum);  // converts much faster
   double value =
       small ? static_cast<double>(static_cast<std::int64_t>(sum)) : static_cast<double>(sum);
-  if (label.real) value = std::ldexp(value, -label.fraction_bits);
+  if (label.real()) value *= lattice::two_to_the<double>(-label.fraction_bits);
   return label.kind == Kind::mean ? value / cells_ : value;
 }
 
@@ -52,7 +51,11 @@ double Tally::now(std::size_t total) const {
   if (!knows_all() && !is_tally(total)) {
     throw failed("finished() reads '", label.name, "', so measure() must take it with tally()");
   }
+  if (label.kind == Kind::probe && totals_[total].now == 0)
+    throw failed("the probe '", label.name, "' is at no cell of this grid");
   if ((faults_ >> total & 1U) != 0) {
+    if (label.binned())
+      throw failed("at step ", step_, " a cell's share of '", label.name, "' is infinite or NaN");
     throw failed("at step ", step_, " a cell's value is NaN or beyond ±",
                  std::ldexp(1.0, lattice::kTermBits - label.fraction_bits), ", too large to add up",
                  *label.name != '\0' ? text(" in '", label.name, "'") : "",
@@ -72,19 +75,45 @@ double Tally::ever(std::string_view name) const {
   return number(total, totals_[total].ever);
 }
 
-Tally::Sum Tally::sum_in(const std::uint64_t* partial, std::size_t total) {
-  const std::uint64_t* const words = partial + lattice::word_of_total(static_cast<int>(total));
-  return Sum{words[0]} + Sum{static_cast<std::int64_t>(words[1])} * (Sum{1} << 32);
+Tally::Sum Tally::sum_in(const std::uint64_t* partial, std::size_t total) const {
+  const lattice::TotalLabel& label = labels_[total];
+  const std::uint64_t* const words = partial + label.word;
+  if (label.binned()) return std::bit_cast<std::uint64_t>(value_of_bins(label, words));
+  if (label.words() == 1) return words[0];
+  return Sum{static_cast<std::int64_t>(words[0])} +
+         Sum{static_cast<std::int64_t>(words[1])} * (Sum{1} << 32);
 }
 
 void Tally::stepped(const std::uint64_t* partial, bool complete) {
   ++step_;
   faults_ = partial[lattice::kFaultWord];
   for (std::size_t total = 0; total < totals_.size(); ++total) {
+    if (!complete && !is_tally(total)) continue;
     totals_[total].now = sum_in(partial, total);
     if (is_tally(total)) totals_[total].ever += totals_[total].now;
   }
   known_ = complete ? Known::all : Known::tallies;
+}
+
+void Tally::skip(std::uint64_t steps) {
+  step_ += steps;
+  if (steps > 0 && !totals_.empty()) known_ = Known::tallies;
+}
+
+bool Tally::is_coarse(std::size_t total) const {
+  return labels_[total].form == TotalForm::fixed &&
+         std::abs(static_cast<double>(totals_[total].now)) * kHarmlessRounding < cells_;
+}
+
+bool Tally::is_spoilt(std::size_t total, const std::uint64_t* partial) const {
+  if (!is_coarse(total)) return false;
+  const auto dropped = static_cast<std::int64_t>(partial[labels_[total].word + 2]);
+  return std::abs(std::ldexp(static_cast<double>(dropped), -lattice::kDroppedBits)) >
+         std::abs(static_cast<double>(totals_[total].now)) * kHarmlessRounding;
+}
+
+void Tally::set_clock(const lattice::Clock& clock, double dt) {
+  clock_ = clock.dt == dt ? clock : lattice::Clock{clock.at(step_), step_, dt};
 }
 
 void Tally::measured(const std::uint64_t* partial) {

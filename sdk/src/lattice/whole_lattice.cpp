@@ -1,6 +1,7 @@
 // A lattice whose whole grid lies in one back end's memory.
 #include <algorithm>
 
+#include "src/lattice/busy_regions.hpp"
 #include "src/lattice/lattice.hpp"
 
 namespace tessera::lattice {
@@ -27,8 +28,21 @@ class WholeLattice final : public Lattice {
   Outcome step(std::uint64_t steps, double* series) override {
     Outcome outcome = begin_steps();
     while (goes_on(outcome, steps)) {
-      const Grid::Trip trip = next_trip(min(steps - outcome.steps_done, trip_steps(1)), series);
-      take_trip(grid_.advance(trip, all_rows()), trip.steps, series, outcome);
+      Grid::Trip trip =
+          next_trip(min(steps - outcome.steps_done, trip_steps(1)), series != nullptr);
+      const std::optional<Partials> sparse = busy_.advance(grid_, trip, *type_.plan, tally_);
+      if (sparse || trip.steps < kFewestStepsTogether ||
+          grid_.memory_bytes() > kMostBytesInRegisters || !can_join(*this)) {
+        take_trip(sparse ? *sparse : grid_.advance(trip, all_rows()), trip.steps, series, outcome);
+        continue;
+      }
+      // As a batch of one, a small grid takes all its passes in one kernel.
+      Grid* const alone = &grid_;
+      Grid::advance_together({&alone, 1}, {&trip, 1},
+                             [&](std::size_t /*index*/, const Partials* partials) {
+                               if (partials == nullptr) throw;
+                               take_trip(*partials, trip.steps, series, outcome);
+                             });
     }
     return outcome;
   }
@@ -38,6 +52,7 @@ class WholeLattice final : public Lattice {
     for (BatchEntry& entry : entries) {
       auto* const other = dynamic_cast<WholeLattice*>(entry.simulation);
       if (other != nullptr && can_join(*other)) {
+        other->busy_.forget();
         entry.outcome = other->begin_steps();
         joined.push_back(&entry);
       } else {
@@ -52,21 +67,29 @@ class WholeLattice final : public Lattice {
     }
   }
 
+  void set_live(const Values& values) override {
+    Lattice::set_live(values);
+    busy_.forget();
+    if (type_.stepping.reads_totals) tally_.forget();
+  }
+
   void render(const tessera_view& view, void* pixels) override {
     draw(grid_.queue(), grid_.reading(), view, pixels);
   }
 
-  void reduce(double* scalars, double* /*arrays*/) override {
-    if (!tally_.knows_all()) measure();
-    observe(scalars);
+  void reduce(double* scalars, double* arrays) override {
+    if (!tally_.knows_all() || (arrays != nullptr && !knows_histograms()) || doubts_rounding())
+      measure();
+    observe(scalars, arrays);
   }
 
-  std::uint64_t hash() override { return grid_.measure(rule_->data(), false, true)[kHashWord]; }
+  std::uint64_t hash() override { return grid_.measure(at_rest(), false, true)[kHashWord]; }
 
   void write(const tessera_patch& patch) override {
     const FieldPlan& field = type_.plan->fields[patch.field];
     check_patch(field, patch);
     tally_.forget();
+    busy_.forget();
     grid_.visit({static_cast<int>(patch.y), static_cast<int>(patch.y + patch.height)},
                 Grid::Access::change, [&](const Pass& pass) {
                   write_patch(field, {rule_->data(), pass}, patch, tally_.step());
@@ -76,15 +99,24 @@ class WholeLattice final : public Lattice {
   void save(const StateStream& stream) override {
     save_clock(stream);
     grid_.visit(all_rows(), Grid::Access::read, [&](const Pass& pass) {
-      stream.write(pass.source, pass.held.count() * geometry().row_bytes());
+      if (!is_compact())
+        return stream.write(pass.source, pass.held.count() * geometry().row_bytes());
+      std::vector<std::uint32_t> padded(lines_of(pass) * kSectorWords);
+      copy_lines(pass, pass.source, geometry().pitch, padded.data(), kSectorWords);
+      stream.write(padded.data(), padded.size() * sizeof(std::uint32_t));
     });
   }
 
   void load(const StateStream& stream) override {
     load_clock(stream);
+    busy_.forget();
     try {
       grid_.visit(all_rows(), Grid::Access::write, [&](const Pass& pass) {
-        stream.read(pass.target, pass.held.count() * geometry().row_bytes());
+        if (!is_compact())
+          return stream.read(pass.target, pass.held.count() * geometry().row_bytes());
+        std::vector<std::uint32_t> padded(lines_of(pass) * kSectorWords);
+        stream.read(padded.data(), padded.size() * sizeof(std::uint32_t));
+        copy_lines(pass, padded.data(), kSectorWords, pass.target, geometry().pitch);
       });
     } catch (const Error& error) {
       throw failed(error.what());  // the grid is now neither the old one nor the new
@@ -92,13 +124,28 @@ class WholeLattice final : public Lattice {
   }
 
  private:
+  static constexpr int kFewestStepsTogether = 17;
+  /// Of both copies of a grid that a large GPU's registers hold, with its halos.
+  static constexpr std::uint64_t kMostBytesInRegisters = 19U << 20;
+
   static WholeLattice& of(const BatchEntry& entry) {
     return *static_cast<WholeLattice*>(entry.simulation);
   }
 
   [[nodiscard]] RowRange all_rows() const { return {0, geometry().height}; }
 
-  void measure() { tally_.measured(grid_.measure(rule_->data(), true, false)); }
+  // Saved rows are padded to whole sectors, even where those of the grid are not.
+  [[nodiscard]] bool is_compact() const { return geometry().pitch < kSectorWords; }
+  static std::size_t lines_of(const Pass& pass) {
+    return static_cast<std::size_t>(pass.held.count()) * pass.geometry.planes;
+  }
+  static void copy_lines(const Pass& pass, const std::uint32_t* from, std::size_t from_pitch,
+                         std::uint32_t* to, std::size_t to_pitch) {
+    for (std::size_t line = 0; line < lines_of(pass); ++line)
+      std::copy_n(from + line * from_pitch, pass.geometry.columns, to + line * to_pitch);
+  }
+
+  void measure() { take_measured(grid_.measure(at_rest(), true, false)); }
 
   Outcome begin_steps() {
     if (!tally_.knows_tallies()) measure();
@@ -114,26 +161,27 @@ class WholeLattice final : public Lattice {
     constexpr std::uint64_t kWholePasses = 48;  // a multiple of every usual depth
     const std::uint64_t budget = std::uint64_t{1} << (grid_.queue().on_host() ? 29 : 36);
     const std::uint64_t words = geometry().row_words() * geometry().height * grids;
-    return clamp<std::uint64_t>(budget / words / kWholePasses, 1, 20) * kWholePasses;
+    // A trip runs on past the step at which a run finishes, so early ones are short.
+    const std::uint64_t most =
+        type_.can_finish ? clamp<std::uint64_t>(tally_.step() / 2 / kWholePasses, 4, 20) : 80;
+    const std::uint64_t work = words * type_.stepping.radius * max(type_.stepping.row_reach, 1);
+    return clamp<std::uint64_t>(budget / work / kWholePasses, 1, most) * kWholePasses;
   }
 
-  [[nodiscard]] Grid::Trip next_trip(std::uint64_t steps, const double* series) const {
-    return {rule_->data(), tally_.step(), static_cast<int>(steps),
-            series != nullptr && has_optional_totals()};
-  }
-
-  void take_trip(const std::uint64_t* partials, int steps, double* series, Outcome& outcome) {
+  void take_trip(const Partials& partials, int steps, double* series, Outcome& outcome) {
     if (series != nullptr) series += outcome.steps_done * type_.plan->observables.size();
     const Outcome taken = take(partials, steps, series);
     outcome = {outcome.steps_done + taken.steps_done, taken.finished};
+    if (series != nullptr && doubts_rounding()) measure();
   }
 
-  [[nodiscard]] bool can_join(const WholeLattice& other) const {
+  [[nodiscard]] bool can_join(WholeLattice& other) const {
     // A grid this large fills the GPU alone, with the fast kernel.
     constexpr std::uint64_t kSmallGridBytes = 32U << 20;
     return &other.type_ == &type_ && other.setup_.backend == setup_.backend &&
            other.setup_.device == setup_.device && !other.setup_.plain &&
-           kernels().advance_together != nullptr && other.grid_.memory_bytes() < kSmallGridBytes;
+           kernels().advance_together != nullptr && other.grid_.memory_bytes() < kSmallGridBytes &&
+           !type_.stepping.reads_totals && other.grid_.is_fast(other.next_trip(1, false));
   }
 
   static void trip_together(std::span<BatchEntry* const> entries, std::uint64_t steps) {
@@ -146,13 +194,13 @@ class WholeLattice final : public Lattice {
     std::vector<Grid::Trip> trips;
     for (const BatchEntry* entry : entries) {
       grids.push_back(&of(*entry).grid_);
-      trips.push_back(of(*entry).next_trip(steps, entry->series));
+      trips.push_back(of(*entry).next_trip(steps, entry->series != nullptr));
     }
-    Grid::advance_together(grids, trips, [&](std::size_t index, const std::uint64_t* partials) {
+    Grid::advance_together(grids, trips, [&](std::size_t index, const Partials* partials) {
       BatchEntry& entry = *entries[index];
       try {
         if (partials == nullptr) throw;
-        of(entry).take_trip(partials, static_cast<int>(steps), entry.series, entry.outcome);
+        of(entry).take_trip(*partials, static_cast<int>(steps), entry.series, entry.outcome);
       } catch (...) {
         entry.failure = std::current_exception();
       }
@@ -160,6 +208,7 @@ class WholeLattice final : public Lattice {
   }
 
   Grid grid_;
+  BusyRegions busy_;
 };
 
 }  // namespace

@@ -21,6 +21,8 @@ void complete_description(lattice::Plan& plan) {
     throw failed("the field '", field.field->data().name,
                  "' of a network rule must be a member of Node");
   }
+  if (!plan.tables.empty() || !plan.histograms.empty() || !plan.arrays.empty() || plan.time_step)
+    throw failed("tables, histograms, bursts and a time step are for lattice rules");
   plan.observe_remaining_totals();
   describe_network(*plan.description, kDefaultRuleNodes);
   for (const Observable& observable : size_observables()) plan.description->add(observable);

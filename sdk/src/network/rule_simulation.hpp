@@ -63,15 +63,9 @@ class RuleSimulation final : public Simulation {
         tally_(type.plan->totals, static_cast<double>(nodes_)) {
     for (std::size_t copy = 0; copy < copies_; ++copy)
       states_[copy] = network_.template allocate<std::uint32_t>(nodes_ * type.words);
-    sums_.partial_words = lattice::word_of_total(static_cast<int>(type.plan->totals.size()));
-    for (std::size_t total = 0; total < type.plan->totals.size(); ++total) {
-      using TotalKind = lattice::TotalLabel::Kind;
-      const TotalKind kind = type.plan->totals[total].kind;
-      if (kind == TotalKind::minimum || kind == TotalKind::maximum)
-        sums_.extreme_totals |= 1U << total;
-      has_tallies_ = has_tallies_ || kind == TotalKind::tally;
-    }
-    partials_ = network_.template allocate<std::uint64_t>(batch_ * sums_.partial_words);
+    sums_.format = type.plan->format;
+    has_tallies_ = type.plan->has_tallies();
+    partials_ = network_.template allocate<std::uint64_t>(batch_ * sums_.format.words);
     kernels_.start(network_, rule_.get(), pass(kStartStep, 1, 0));
     write_inputs();
     measure();
@@ -97,10 +91,10 @@ class RuleSimulation final : public Simulation {
       const bool record = series != nullptr;
       std::size_t last =
           queue_steps(first, queued, record || has_tallies_ || type_.has_floats, record);
-      const auto partials = copy_from(network_, partials_.data(), queued * sums_.partial_words);
+      const auto partials = copy_from(network_, partials_.data(), queued * sums_.format.words);
       std::uint64_t taken = 0;
       for (; taken < queued && !outcome.finished; ++taken) {
-        const std::uint64_t* const partial = partials.data() + taken * sums_.partial_words;
+        const std::uint64_t* const partial = partials.data() + taken * sums_.format.words;
         tally_.stepped(partial, record);
         check_for_nan(partial);
         if (record) series = write_observables(series);
@@ -196,7 +190,7 @@ class RuleSimulation final : public Simulation {
   }
 
   void queue_measure(const NodePass& nodes, std::uint64_t partial, bool record) {
-    sums_.partials = partials_.data() + partial * sums_.partial_words;
+    sums_.partials = partials_.data() + partial * sums_.format.words;
     sums_.record = record;
     kernels_.measure(network_, rule_.get(), nodes, sums_);
   }
@@ -204,8 +198,9 @@ class RuleSimulation final : public Simulation {
   void measure() {
     network_.fill(partials_.data(), 0, partials_.bytes());
     queue_measure(pass(tally_.step(), 0, 0), 0, true);
-    const auto partial = copy_from(network_, partials_.data(), sums_.partial_words);
+    const auto partial = copy_from(network_, partials_.data(), sums_.format.words);
     tally_.measured(partial.data());
+    warn_of_rounding(*type_.plan, tally_, partial.data(), network_.host(), warned_totals_);
     check_for_nan(partial.data());
   }
 
@@ -273,6 +268,7 @@ class RuleSimulation final : public Simulation {
   Tally tally_;
   bool has_tallies_ = false;
   lattice::Pass sums_;
+  std::uint32_t warned_totals_ = 0;
   std::array<typename Network::template Array<std::uint32_t>, 3> states_;  ///< the first is current
   typename Network::template Array<std::uint64_t> partials_;
 };

@@ -52,8 +52,8 @@ std::string name_of_mistake(const testing::TestParamInfo<Mistake>& mistake) {
 
 INSTANTIATE_TEST_SUITE_P(
     Common, RuleMistake,
-    testing::Values(Mistake{"double_in_cell", "float temperature", "double temperature",
-                            "Tessera: every member of Cell must be four bytes"},
+    testing::Values(Mistake{"bool_in_cell", "float temperature", "double heat; bool temperature",
+                            "Tessera: every member of Cell must be a float, a double"},
                     Mistake{"update_not_const", "(auto cells) const", "(auto cells)",
                             "Tessera: the rule needs `TESSERA_RULE Cell update(auto cells) const`"},
                     added("string_member", "std::string label;", "no std::string"),

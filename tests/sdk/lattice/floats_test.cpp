@@ -88,6 +88,38 @@ TEST_P(Floats, AValueTooLargeToAddUpIsReported) {
   EXPECT_THAT(refusal([&] { run->reduce(false); }), HasSubstr("too large to add up"));
 }
 
+TEST_P(Floats, EachTermIsRoundedToFixedPointWhateverItsSize) {
+  std::mt19937 random(9);
+  for (const float largest : {1.5F, 500.0F, 3e5F}) {
+    const ModelRun run(rule("fuse"), {{"width", "700"}, {"height", "3"}}, options());
+    std::vector<double> values;
+    int64_t sum = 0;
+    for (int cell = 0; cell < 2100; ++cell) {
+      const float left = std::ldexp(std::uniform_real_distribution<float>(0, largest)(random),
+                                    -int(random() % 24));
+      values.push_back(left + 1);
+      sum += std::llrint((static_cast<float>(values.back()) - 1) * 0x1p32);
+    }
+    run.write("left", values);
+    EXPECT_EQ(run.record(1).at("mean_left")[0], static_cast<double>(sum) * 0x1p-32 / 2100);
+  }
+}
+
+TEST_P(Floats, ATotalThatRoundingSpoilsIsWarnedOfOnce) {
+  const ModelRun run(rule("fuse"), {{"size", "20"}}, options());
+  for (const double value : {0.0, 0x1p-30, 1e-3}) {
+    run.write("left", std::vector<double>(400, value));
+    EXPECT_NEAR(run.observe("mean_left"), value, 0x1p-32);
+  }
+  EXPECT_EQ(run.log(), "");
+  for (int time = 0; time < 2; ++time) {
+    run.write("left", std::vector<double>(400, 1e-11));
+    EXPECT_EQ(run.observe("mean_left"), 0);
+  }
+  EXPECT_THAT(run.log(), HasSubstr("_left' is off by more than 0.1%"));
+  EXPECT_EQ(std::count(run.log().begin(), run.log().end(), '\n'), 1);
+}
+
 TESSERA_ON_EVERY_TARGET(Floats);
 
 }  // namespace

@@ -145,6 +145,18 @@ TEST_P(LatticeInstance, ReadingBeyondTheRadiusIsRefusedWithTheCure) {
               testing::HasSubstr("static constexpr int radius = 2"));
 }
 
+TEST_P(LatticeInstance, AnyCellThatReadsBeyondTheRadiusStopsTheRunAtThatStep) {
+  for (const bool plain : {false, true}) {
+    const ModelRun run(rule("too-far"),
+                       {{"size", "90"}, {"when", "6"}, {"where", "41"}, {"radius", "3"}},
+                       options({.plain = plain}));
+    EXPECT_THAT(refusal([&] { run->step(30); }),
+                testing::HasSubstr("at step 7 the rule reads a cell 3 away"));
+  }
+  const ModelRun within(rule("too-far"), {{"size", "90"}, {"radius", "1"}}, options());
+  EXPECT_EQ(refusal([&] { within->step(30); }), "");
+}
+
 TESSERA_ON_BOTH_BACKENDS(LatticeInstance);
 
 }  // namespace

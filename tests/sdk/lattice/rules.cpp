@@ -1,10 +1,10 @@
 // Rules in which every neighbour, coordinate and draw matters, so that no mistake can cancel out.
-#include "tessera/lattice.hpp"
+#include "tests/sdk/lattice/any_sides.hpp"
 
 namespace {
 
 template <int kReach>
-struct Scramble {
+struct Scramble : AnySides {
   static constexpr int radius = kReach;
   static constexpr int steps_per_pass = 3;
   static constexpr int columns_per_lane = 2;
@@ -14,7 +14,9 @@ struct Scramble {
   };
 
   static void describe(tessera::Describe<Scramble>& model) {
-    model.name(kReach == 1 ? "scramble" : "wide-scramble", "Mixes all neighbours");
+    model.name(kReach == 1 ? "scramble" : tessera::text("scramble-", kReach),
+               "Mixes all neighbours");
+    describe_sides(model);
     model.field(&Cell::bits, "bits");
     model.field(&Cell::level, "level").show_peaks();
   }
@@ -40,7 +42,7 @@ struct Scramble {
   }
 };
 
-struct BitScramble {
+struct BitScramble : AnySides {
   static constexpr int planes = 2;
   static constexpr int steps_per_pass = 6;
   static constexpr int columns_per_lane = 1;
@@ -48,6 +50,7 @@ struct BitScramble {
 
   static void describe(tessera::Describe<BitScramble>& model) {
     model.name("bit-scramble", "Mixes all neighbours on bit planes");
+    describe_sides(model);
     model.parameter(&BitScramble::flip, "flip").live();
     model.field(0, 2, "state").on_top(3);
   }
@@ -72,6 +75,7 @@ struct BitScramble {
 /// Arithmetic on each cell alone, for comparing the back ends' floats.
 struct Arithmetic {
   static constexpr int steps_per_pass = 1;
+  static constexpr int columns_per_lane = 1;
   struct Cell {
     float a, b, product, fused, sum, quotient, functions;
   };
@@ -100,6 +104,7 @@ struct Arithmetic {
 
 /// Counts down, and is NaN from the step at which the count passes zero.
 struct Fuse {
+  static constexpr int columns_per_lane = 1;
   struct Cell {
     float left, root;
   };
@@ -120,19 +125,28 @@ struct Fuse {
   }
 };
 
+/// One cell reads too far, at one step. Its `radius` is the model's own, and no stencil's.
 struct TooFar : Fuse {
-  static constexpr int steps_per_pass = 1;
+  int radius = 2;
+  unsigned when = 0;
+  int where = 0;
   static void describe(tessera::Describe<TooFar>& model) {
     model.name("too-far", "Reads beyond its radius");
+    model.parameter(&TooFar::radius, "radius");
+    model.parameter(&TooFar::when, "when");
+    model.parameter(&TooFar::where, "where");
     model.field(&Cell::left, "left");
   }
-  TESSERA_RULE Cell update(auto cells) const { return cells.at(0, -2); }
+  TESSERA_RULE Cell update(auto cells) const {
+    return cells.at(0, cells.step == when && cells.x == where && cells.y == where ? -radius : 0);
+  }
 };
 
 }  // namespace
 
 TESSERA_LATTICE_MODEL(Scramble<1>)
 TESSERA_LATTICE_MODEL(Scramble<2>)
+TESSERA_LATTICE_MODEL(Scramble<5>)
 TESSERA_LATTICE_MODEL(BitScramble)
 TESSERA_LATTICE_MODEL(Arithmetic)
 TESSERA_LATTICE_MODEL(Fuse)

@@ -103,11 +103,14 @@ class Stepping : public OnTarget {
 
   /// Without the largest, which the models' own tests cover, but with two tiles each way.
   static std::vector<GridCase> grids() {
-    std::vector<GridCase> cases = awkward_grids(all_boundaries());
+    std::vector<GridCase> cases = awkward_grids(mixed_boundaries());
     for (GridCase& size : cases) {
       if (size.height == 260) size.height = 35;
       if (size.width == 8448) size = {130, 530, size.boundary};
     }
+    std::erase_if(cases, [](const GridCase& size) {
+      return size.width > 100 && size.boundary.find(',') != std::string::npos;
+    });
     return cases;
   }
 };
@@ -123,7 +126,8 @@ TEST_P(Stepping, AWiderRadiusEqualsPlainLoops) {
   for (const GridCase& size : grids()) {
     if (size.width > 100) continue;
     SCOPED_TRACE(size.name());
-    compare("wide-scramble", size.settings(), plain_scramble(size, 2));
+    compare("scramble-2", size.settings(), plain_scramble(size, 2));
+    if (size.height < 50) compare("scramble-5", size.settings(), plain_scramble(size, 5));
   }
 }
 
@@ -156,6 +160,30 @@ TEST_P(Stepping, FastAndPlainPathsAgreeOnRandomGrids) {
     plain->step(steps);
     ASSERT_TRUE(fast.save() == plain.save()) << size.name() << ", " << steps << " steps";
   }
+}
+
+TEST_P(Stepping, FastAndPlainPathsAgreeOnLargeGrids) {
+  int extra = 0;
+  for (const std::string& boundary : mixed_boundaries()) {
+    for (const std::string name : {"scramble", "scramble-2", "scramble-5", "bit-scramble"}) {
+      const GridCase size = large_grid(GetParam(), extra, boundary, name[0] == 'b' ? 32 : 1);
+      SCOPED_TRACE(name + ", " + size.name());
+      expect_plain_bits(rule(name), size.settings(), options({.threads = 2}),
+                        name == "scramble-5" ? 1 : 7);
+    }
+    extra = extra * 3 % 7 + 1;
+  }
+  const GridCase odd = large_grid(GetParam(), 1, "periodic");
+  expect_plain_bits(rule("scramble"), odd.settings(), options(), 7);
+  expect_plain_bits(rule("bit-scramble"), large_grid(GetParam(), 1, "periodic", 32).settings(),
+                    options(), 7);
+}
+
+TEST_P(Stepping, ANarrowGridTakesNoMoreMemoryThanItsCells) {
+  const Settings narrow = {{"width", "1"}, {"height", "100000"}};
+  const ModelRun run(rule("scramble"), narrow, options());
+  EXPECT_EQ(run->info().memory_bytes, 2 * 8 * 100000U);
+  expect_plain_bits(rule("scramble"), narrow, options(), 17);
 }
 
 TESSERA_ON_EVERY_TARGET(Stepping);

@@ -1,96 +1,145 @@
 // A rule's CPU kernels, and the model that they make.
 #pragma once
 
-#include "tessera/lattice/cpu/tile_stepper.hpp"
-#include "tessera/lattice/engine/mistakes.hpp"
+#include "tessera/lattice/cpu/row.hpp"
+#include "tessera/lattice/cpu/row_totals.hpp"
 #include "tessera/lattice/engine/rule_adapter.hpp"
 
 namespace tessera::lattice {
 
 template <class Rule>
 struct CpuKernels {
-  using Sizes = TileStepper<Rule, cpu::Isa::baseline>;
+  using Sizes = TileSizes<Rule>;
+  /// A narrow grid's tiles run down its columns.
+  static constexpr bool kTurns = OnCells<Rule> && !kOnLine<Rule> && !Sizes::kWide;
 
-  /// Runs row_kernel(rule, row, partial) over the rows. Floats need the instruction set for fma.
-  template <class RowKernel>
-  static void for_rows(Queue& queue, const Job& job, RowRange rows, const RowKernel& row_kernel) {
-    const auto& cpu_queue = static_cast<const CpuQueue&>(queue);
-    const Rule& rule = *static_cast<const Rule*>(job.rule);
-    cpu_queue.gather_rows(job.pass, rows, [&](RowRange piece, std::uint64_t* partial) {
-      const auto kernel = [&](auto /*isa*/) {
-        for (int row = piece.first; row < piece.end; ++row) row_kernel(rule, row, partial);
-      };
-      if constexpr (OnBitPlanes<Rule>) {
-        kernel(0);
-      } else {
-        cpu::dispatch(cpu_queue.isa, kernel);
-      }
+  static const Rule& rule_of(const Job& job) { return *static_cast<const Rule*>(job.rule); }
+  static const CpuQueue& cpu_of(const Queue& queue) { return static_cast<const CpuQueue&>(queue); }
+
+  /// Scalar code gains from fused multiplication and bit counts, but no more from wider vectors.
+  template <class Kernel>
+  static void run_scalar(const Queue& queue, const Kernel& kernel) {
+    const cpu::Isa isa = tessera::min(cpu_of(queue).isa, cpu::Isa::avx2);
+    cpu::dispatch(isa, [&]<cpu::Isa kIsa>(cpu::IsaTag<kIsa>) {
+      if constexpr (kIsa != cpu::Isa::avx512) kernel();
     });
   }
 
-  TESSERA_RULE static void measure_row(const Rule& rule, const Geometry& geometry,
-                                       const std::uint32_t* row, std::uint64_t* partial) {
-    for (int first = 0; first < geometry.columns; first += kMostTermsAtOnce) {
-      const int count = tessera::min(kMostTermsAtOnce, geometry.columns - first);
-      if constexpr (OnBitPlanes<Rule>) {
-        Accumulator<std::uint32_t> totals;
-        totals.clear();
-        for (int column = first; column < first + count; ++column) {
-          measure_word(rule, WordsAt<std::uint32_t>{row + column, geometry.pitch},
-                       geometry.used_bits(column), Gather<std::uint32_t>{totals, true});
+  /// Runs visit(column, row) on each word.
+  template <class Visit>
+  static void for_words(Queue& queue, const Pass& pass, RowRange rows, const Visit& visit) {
+    cpu_of(queue).gather_rows(pass, rows, [&](RowRange piece, std::uint64_t* /*partial*/) {
+      const auto kernel = [&] {
+        for (int row = piece.first; row < piece.end; ++row) {
+          for (int column = 0; column < pass.geometry.columns; ++column) visit(column, row);
         }
-        flush_totals(rule, totals, true, ToPartial{partial});
+      };
+      if constexpr (OnBitPlanes<Rule>) {
+        kernel();
       } else {
-        measure_cells<true>(rule, row + first, geometry.pitch, count, partial);
+        run_scalar(queue, kernel);
       }
-    }
+    });
   }
 
   static void start(Queue& queue, const Job& job) {
     const Pass& pass = job.pass;
-    for_rows(queue, job, pass.written, [&](const Rule& rule, int row, std::uint64_t* /*partial*/) {
-      for (int column = 0; column < pass.geometry.columns; ++column) {
-        store_word(pass, start_word(rule, pass, static_cast<std::uint32_t>(column), row), column,
-                   row);
-      }
+    for_words(queue, pass, pass.written, [&](int column, int row) {
+      store_word(pass.geometry,
+                 start_word(rule_of(job), pass, static_cast<std::uint32_t>(column), row),
+                 pass.target_row(row), column);
     });
   }
 
+  /// Returns the words that have a share in the tally at `busy_word`.
+  static Patch measure_patch(const Queue& queue, const Job& job, const Patch& patch,
+                             std::uint64_t* partial, int busy_word) {
+    Patch busy{{patch.columns.end, 0}, {patch.rows.end, 0}};
+    run_scalar(queue, [&] {
+      const Rule& rule = rule_of(job);
+      const Pass pass = job.pass;
+      std::uint64_t* const counts = pass.format.bins > 0 ? partial + pass.format.words : nullptr;
+      const int columns_at_once = tessera::min(patch.columns.count(), kMostTermsAtOnce);
+      const int rows_at_once = kMostTermsAtOnce / columns_at_once;
+      for (int top = patch.rows.first; top < patch.rows.end; top += rows_at_once) {
+        for (int left = patch.columns.first; left < patch.columns.end; left += columns_at_once) {
+          const Patch piece{patch.columns.within({left, left + columns_at_once}),
+                            patch.rows.within({top, top + rows_at_once})};
+          const auto measure_all = [&](auto sink) {
+            for (int row = piece.rows.first; row < piece.rows.end; ++row) {
+              for (int column = piece.columns.first; column < piece.columns.end; ++column) {
+                measure_stored(rule, pass, column, row, sink);
+                if (is_busy(rule, pass, column, row, busy_word)) busy.take_in(column, row);
+              }
+            }
+          };
+          Accumulator<std::uint32_t> totals;
+          totals.clear();
+          gather_cells(rule, GatherAll{{{totals, true}}, counts}, measure_all);
+          flush_totals(rule, totals, true, ToPartial{partial}, true);
+        }
+      }
+    });
+    return busy;
+  }
+
   static void measure(Queue& queue, const Job& job) {
-    const Pass& pass = job.pass;
-    for_rows(queue, job, pass.counted, [&](const Rule& rule, int row, std::uint64_t* partial) {
-      measure_row(rule, pass.geometry, pass.source_row(row), partial);
+    cpu_of(queue).gather_rows(
+        job.pass, job.pass.counted, [&](RowRange rows, std::uint64_t* partial) {
+          measure_patch(queue, job, {{0, job.pass.geometry.columns}, rows}, partial, kHashWord);
+        });
+  }
+
+  static void census(Queue& queue, const Job& job, int word, Patch* busy) {
+    cpu_of(queue).gather_patches(job, [&](std::size_t index, std::uint64_t* partial) {
+      busy[index] = measure_patch(queue, job, job.patches[index], partial, word);
     });
   }
 
   static void advance_plainly(Queue& queue, const Job& job) {
     const Pass& pass = job.pass;
-    for_rows(queue, job, pass.written, [&](const Rule& rule, int row, std::uint64_t* partial) {
-      for (int column = 0; column < pass.geometry.columns; ++column) {
-        const Stored<Rule> next = update_plainly(rule, pass, column, row);
-        if (has_nan<Rule>(next)) partial[kFaultWord] |= kNanFault;
-        store_word(pass, next, column, row);
-      }
+    for_each_index(EachStage<Rule>(), [&](auto stage) {
+      constexpr int kStage = decltype(stage)::value;
+      for_words(queue, pass, rows_of_stage<Rule, kStage>(pass), [&](int column, int row) {
+        std::uint32_t faults = 0;
+        step_word<kStage>(Context<Rule>{rule_of(job), pass, faults},
+                          GridCells<Rule, kStage>{rule_of(job), pass, column, row}, column, row);
+        pass.report(faults);
+      });
     });
-    Job result = job;
-    result.pass.source = pass.target;
-    measure(queue, result);
   }
 
-  static void advance(Queue& queue, const Job& job) {
-    const auto& cpu_queue = static_cast<const CpuQueue&>(queue);
-    const Pass& pass = job.pass;
-    const unsigned threads = cpu_queue.host.threads();
-    const auto step_tile = [&](std::uint64_t index, std::uint64_t* partials) {
-      const Tile tile(pass, index, Sizes::kWidest, threads);
-      // A rule on cells might index a table by what it finds beyond the span.
-      std::uint32_t* const scratch = tile_scratch(Sizes::kScratchWords, !OnBitPlanes<Rule>);
-      cpu::dispatch(cpu_queue.isa, [&]<cpu::Isa isa>(cpu::IsaTag<isa>) {
-        TileStepper<Rule, isa>(*static_cast<const Rule*>(job.rule), pass, tile, scratch, partials)
-            .run();
-      });
-    };
-    cpu_queue.gather(pass, Tile::count(pass, Sizes::kWidest, threads), step_tile);
+  static void derive(Queue& queue, const Job& job, const Drawing& drawing) {
+    cpu_of(queue).draw(job.pass, drawing, [&](std::uint32_t& faults) {
+      return DerivedField<Rule>{{rule_of(job), job.pass, faults}, drawing.field};
+    });
+  }
+
+  static RowKernels make_row_kernels() {
+    RowKernels rows;
+    for_each_index(EachStage<Rule>(), [&](auto stage) {
+      constexpr int kStage = decltype(stage)::value;
+      rows.stages.push_back({kRadius<Rule, kStage>, kCellPlanes<StageInput<Rule, kStage>>,
+                             step_row<Rule, kStage>, nullptr, make_ghosts<Rule, kStage>});
+      if constexpr (kTurns) rows.stages.back().step_turned = step_turned_row<Rule, kStage>;
+    });
+    if constexpr (OnCells<Rule> && (kMeasuresResults<Rule> || kMeasuresSources<Rule>)) {
+      rows.measure = measure_row<Rule, false>;
+      constexpr bool kSeesTheTurn = kTurns && kMeasuresSources<Rule>;
+      rows.measure_turned = measure_row<Rule, kSeesTheTurn>;
+    }
+    rows.measures_sources = kMeasuresSources<Rule>;
+    rows.on_line = kOnLine<Rule>;
+    rows.members = kMemberPlaces<State<Rule>>.member;
+    rows.widest = Sizes::kWidest;
+    rows.pitch = Sizes::kPitch;
+    rows.grain = Sizes::kGrain;
+    return rows;
+  }
+
+  static const RowKernels& row_kernels() {
+    static const RowKernels rows = make_row_kernels();
+    return rows;
   }
 
   static Kernels table() {
@@ -98,45 +147,53 @@ struct CpuKernels {
                       return std::make_unique<CpuQueue>(setup.host);
                     },
                     start, measure, advance_plainly};
-    // Unrolled over more planes than this, the vector kernels take minutes to compile.
-    if constexpr (kRadius<Rule> == 1 && kPlanes<Rule> <= 64) {
-      kernels.depth = [](const Job& job) { return tessera::min(job.pass.steps, Sizes::kDepth); };
-      kernels.advance = advance;
+    if constexpr (Derives<Rule>) kernels.derive = derive;
+    if constexpr (Sizes::kTiled) {
+      kernels.depth = [](Queue& /*queue*/, const Job& job) {
+        return tessera::min(job.pass.steps, Sizes::kDepth);
+      };
+      kernels.advance = [](Queue& queue, const Job& job) {
+        step_tiles(cpu_of(queue), row_kernels(), job);
+      };
+      kernels.census = census;
+      kernels.patch_columns = OnBitPlanes<Rule> ? 30 : tessera::min(128, Sizes::kWidest / 2);
     }
     return kernels;
   }
 };
 
-/// The sink that only notes what `measure` calls its totals.
-struct NoteLabels {
-  std::vector<TotalLabel>& labels;
-
-  template <class... Terms>
-  void narrow(int /*total*/, const TotalLabel& label, const Terms&... /*terms*/) const {
-    labels.push_back(label);
-  }
-  void wide(int total, const TotalLabel& label, std::int64_t /*term*/, bool /*fits*/) const {
-    narrow(total, label);
-  }
-  void extreme(int total, const TotalLabel& label, std::uint32_t /*key*/) const {
-    narrow(total, label);
-  }
-};
+template <class Rule>
+Stepping stepping_of() {
+  return {kLargestRadius<Rule>,
+          kOnLine<Rule> ? 0 : kReach<Rule>,
+          MeasuresAround<Rule> || Derives<Rule> ? kRadiusY<Rule> : 0,
+          kStages<Rule> == 1 ? 0 : kMostPlanes<Rule>,
+          kStaged<Rule>,
+          MeasuresAround<Rule>,
+          kReadsTotals<Rule>};
+}
 
 template <class Rule>
 RuleType rule_type() {
   RuleType type;
   if constexpr (sound<Rule>()) {
-    std::vector<TotalLabel> labels;
-    measure_word(Rule{}, ZeroWords<std::uint32_t>{}, 0U, NoteLabels{labels});
-    const auto description = std::make_shared<Describe<Rule>>(std::move(labels));
+    const auto description = std::make_shared<Describe<Described<Rule>>>(labels_of(Rule{}));
+    Plan& plan = description->plan();
+    if (kOnLine<Rule>) plan.lattice = TESSERA_LATTICE_LINE;
+    if (kHexagonal<Rule>) plan.lattice = TESSERA_LATTICE_HEXAGONAL;
+    plan.radius = kLargestRadius<Rule>;
+    plan.gives_beyond = GivesBeyond<Rule, State<Rule>>;
+    plan.derives = Derives<Rule>;
+    if constexpr (!std::is_same_v<Rule, Described<Rule>>) description->time_step(&Rule::dt);
     Rule::describe(*description);
-    description->plan().complete();
-    type.plan = {description, &description->plan()};
+    plan.complete();
+    type.plan = {description, &plan};
     type.prototype = std::make_shared<RuleAdapter<Rule>>(*description);
     type.planes = kPlanes<Rule>;
     type.cells_per_word = OnBitPlanes<Rule> ? 32 : 1;
-    type.radius = kRadius<Rule>;
+    type.stepping = stepping_of<Rule>();
+    type.has_doubles = kHasDoubles<State<Rule>>;
+    type.can_finish = requires { &Rule::finished; };
     if constexpr (requires { typename Rule::Ground; })
       type.ground_bytes = sizeof(typename Rule::Ground);
     type.cpu = CpuKernels<Rule>::table();

@@ -1,266 +1,334 @@
-// A rule's GPU kernels, and their launches.
+// Chooses among a rule's GPU kernels, and launches them.
 #pragma once
 
-#include <algorithm>
 #include <mutex>
 #include <vector>
 
+#include "tessera/lattice/cuda/box.cuh"
+#include "tessera/lattice/cuda/plain.cuh"
 #include "tessera/lattice/cuda/strip.cuh"
+#include "tessera/lattice/cuda/tile.cuh"
 #include "tessera/lattice/engine/mistakes.hpp"
 
 namespace tessera::lattice {
 
-/// A rule may set `steps_per_pass`, `columns_per_lane` and `warps_per_multiprocessor` itself.
-template <class Rule>
-struct GpuShape {
-  static constexpr int kColumns = [] {
-    if constexpr (requires { Rule::columns_per_lane; }) return Rule::columns_per_lane;
-    return kPlanes<Rule> <= 2 ? 4 : (kPlanes<Rule> <= 4 ? 2 : 1);
-  }();
-
-  /// As deep as the registers allow: a level of bit planes keeps about one row, of cells two.
-  static constexpr int kDepth = [] {
-    if constexpr (requires { Rule::steps_per_pass; }) return Rule::steps_per_pass;
-    return tessera::min(8, (OnBitPlanes<Rule> ? 128 : 64) / (kPlanes<Rule> * kColumns));
-  }();
-
-  static constexpr int kWarps = [] {
-    if constexpr (requires { Rule::warps_per_multiprocessor; })
-      return Rule::warps_per_multiprocessor;
-    return 8;
-  }();
-
-  static constexpr int kGeneralDepth = tessera::min(kDepth, 4);
-  static constexpr bool kBlocked =
-      kRadius<Rule> == 1 && kDepth > 1 && kPlanes<Rule>* kColumns <= 64;
-
-  static_assert(kColumns == 1 || kColumns == 2 || kColumns == 4,
-                "Tessera: columns_per_lane is 1, 2 or 4");
-  static_assert(kDepth <= 8 * kColumns, "Tessera: steps_per_pass is at most 8 * columns_per_lane");
-};
+inline const cuda::Stream& stream_of(Queue& queue) { return static_cast<CudaQueue&>(queue).stream; }
 
 template <class Rule>
-struct Launch {
-  Rule rule;
-  Pass pass;
-  WarpTiling tiling;
-};
+const Rule& rule_of(const Job& job) {
+  return *static_cast<const Rule*>(job.rule);
+}
 
-/// After a NaN, later passes only hand the fault on, so that its source is kept for a replay.
 template <class Rule>
-__device__ __forceinline__ bool halted(const Pass& pass) {
-  if (kFloatPlanes<Rule> == 0 ||
-      (pass.partials[kFaultWord - pass.partial_words] & kNanFault) == 0) {
-    return false;
-  }
-  if (blockIdx.x == 0 && threadIdx.x == 0) {
-    pass.partials[(pass.steps - 1) * pass.partial_words + kFaultWord] = kNanFault;
-  }
+bool takes_shortcut([[maybe_unused]] const Job& job) {
+  if constexpr (HasShortcut<Rule>) return rule_of<Rule>(job).shortcut();
   return true;
 }
 
 template <class Rule>
-__global__ void start_kernel(const __grid_constant__ Launch<Rule> launch, WordRange range) {
-  range.for_each([&](int column, int row) {
-    store_word(launch.pass,
-               start_word(launch.rule, launch.pass, static_cast<std::uint32_t>(column), row),
-               column, row);
-  });
-}
+struct TileLauncher {
+  using Shape = TileShape<Rule>;
+  static constexpr int kPatchColumns = OnBitPlanes<Rule> ? 14 : 96;
 
-/// Takes every total of the source, or with kSteps those of one plain step from it.
-template <class Rule, bool kSteps>
-__global__ void __launch_bounds__(WordRange::kThreads)
-    plain_kernel(const __grid_constant__ Launch<Rule> launch, WordRange range) {
-  const Pass& pass = launch.pass;
-  if (kSteps && halted<Rule>(pass)) return;
-  const BlockTotals<1> block(pass);
-  Accumulator<std::uint32_t> totals;
-  totals.clear();
-  range.for_each([&](int column, int row) {
-    const Gather<std::uint32_t> sink{totals, true, pass.counted.holds(row) ? 1U : 0U};
-    if constexpr (kSteps) {
-      const Stored<Rule> next = update_plainly(launch.rule, pass, column, row);
-      if (has_nan<Rule>(next)) totals.faults |= kNanFault;
-      store_word(pass, next, column, row);
-      measure_word(launch.rule, next, pass.geometry.used_bits(column), sink);
-    } else {
-      measure_word(launch.rule,
-                   WordsAt<std::uint32_t>{pass.source_row(row) + column, pass.geometry.pitch},
-                   pass.geometry.used_bits(column), sink);
+  /// One of the rule's tile kernels.
+  struct Variant {
+    const void* kernel;
+    TileKernel facts;
+  };
+
+  template <int kRows>
+  static Variant variant(const cuda::Stream& stream) {
+    const auto* const kernel = reinterpret_cast<const void*>(tile_kernel<Rule, kRows>);
+    return {
+        kernel,
+        {Shape::kColumns, kRows, kReach<Rule>, kOnLine<Rule> ? 0 : kReach<Rule>, kStages<Rule>,
+         Shape::kColumns * kRows * kPlanes<Rule>, 2 * 4 * kSlotWords<Rule, kRows>,
+         Shape::kMostThreads, limits_of(kernel, stream).shared_bytes, stream.multiprocessors()}};
+  }
+
+  static Variant finer(const cuda::Stream& stream) { return variant<Shape::kFewerRows>(stream); }
+
+  /// For all that the job writes.
+  static TilePlan plan(const Variant& variant, const Job& job, bool exactly, int batch = 0) {
+    const Pass& pass = job.pass;
+    TileRequest request{{{0, pass.geometry.columns}, pass.written},
+                        pass.steps,
+                        exactly,
+                        tessera::max(batch, 1),
+                        true,
+                        pass.takes_whole_grid(),
+                        false,
+                        batch > 0};
+    if (!job.patches.empty()) {
+      request = {{{0, kPatchColumns}, {0, kPatchRows}},
+                 pass.steps,
+                 exactly,
+                 static_cast<int>(std::bit_ceil(job.patches.size()))};
     }
-  });
-  flush_totals(launch.rule, totals, true, block.level(0));
-  block.publish();
-}
+    return plan_tiles(variant.facts, pass.geometry, request);
+  }
 
-template <class Rule, bool kGeneral, bool kEdgesEverywhere>
-__device__ __forceinline__ void step_strips(const Launch<Rule>& launch) {
-  constexpr int kDepth = kGeneral ? GpuShape<Rule>::kGeneralDepth : GpuShape<Rule>::kDepth;
-  constexpr int kColumns = GpuShape<Rule>::kColumns;
-  const Pass& pass = launch.pass;
-  if (halted<Rule>(pass)) return;
-  const BlockTotals<kDepth> block(pass);
-  const std::int64_t warp = std::int64_t{blockIdx.x} * kStripWarps + threadIdx.x / cuda::kWarpLanes;
-  const WarpTiling::Lane lane = launch.tiling.lane(pass, warp, threadIdx.x % cuda::kWarpLanes);
-  if (__any_sync(cuda::kWholeWarp, lane.owns)) {
-    Accumulator<std::uint32_t> totals[kDepth];
-#pragma unroll
-    for (auto& level : totals) level.clear();
-    bool nan = false;
-    if (kEdgesEverywhere || __any_sync(cuda::kWholeWarp, launch.tiling.near_edge(pass, lane))) {
-      nan = Strip<Rule, kDepth, kColumns, kGeneral, true>(launch.rule, pass, lane)
-                .run(launch.tiling.chunk_rows, totals);
-    } else if constexpr (!kEdgesEverywhere) {
-      nan = Strip<Rule, kDepth, kColumns, false, false>(launch.rule, pass, lane)
-                .run(launch.tiling.chunk_rows, totals);
+  static Variant quickest(const cuda::Stream& stream, std::span<const Job> jobs, bool exactly,
+                          int batch = 0) {
+    const Variant fine = finer(stream);
+    if (Shape::kFewerRows == Shape::kRows) return fine;
+    const Variant coarse = variant<Shape::kRows>(stream);
+    double gain = 0;
+    for (const Job& job : jobs) {
+      if (!takes_shortcut<Rule>(job)) return fine;
+      const TilePlan with_coarse = plan(coarse, job, exactly, batch);
+      const TilePlan with_fine = plan(fine, job, exactly, batch);
+      if (with_coarse.steps == 0) return fine;
+      if (with_fine.steps == 0) return coarse;
+      gain += with_fine.cycles_a_step - with_coarse.cycles_a_step;
     }
-#pragma unroll
-    for (int level = 0; level < kDepth; ++level) {
-      if (kGeneral && level >= pass.steps) break;
-      flush_totals(launch.rule, totals[level], kGeneral, block.level(level));
+    return gain > 0 ? coarse : fine;
+  }
+
+  /// The blocks of one launch.
+  struct Blocks {
+    Variant variant;
+    unsigned copies = 1;
+    int tiles = 0;
+    int threads = 0;
+    int slot_bytes = 0;
+
+    void take_in(const TileLaunch<Rule>& launch) {
+      int own_tiles = 0;
+      for (const TileCover& cover : launch.covers) {
+        own_tiles += cover.tiles();
+        threads = tessera::max(threads, round_up(cover.threads(), cuda::kWarpLanes));
+        slot_bytes = tessera::max(slot_bytes, cover.slots() * variant.facts.slot_bytes);
+      }
+      tiles = tessera::max(tiles, own_tiles);
     }
-    if (nan) block.level(pass.steps - 1).join(kFaultWord, kNanFault);
-  }
-  block.publish();
-}
 
-template <class Rule>
-__global__ void __launch_bounds__(kStripThreads, GpuShape<Rule>::kWarps / kStripWarps)
-    fast_kernel(const __grid_constant__ Launch<Rule> launch) {
-  step_strips<Rule, false, false>(launch);
-}
-
-/// Where a pass stands among those that one batch takes.
-struct BatchPass {
-  int passes_done = 0;
-  int steps_done = 0;
-  int steps = 0;
-};
-
-/// Every warp looks out for edges. Steps `single`, or else grid blockIdx.y of `batch`.
-template <class Rule, bool kGeneral>
-__global__ void __launch_bounds__(kStripThreads)
-    general_kernel(const __grid_constant__ Launch<Rule> single, const Launch<Rule>* batch,
-                   BatchPass place) {
-  __shared__ std::uint64_t words[sizeof(Launch<Rule>) / 8];
-  const auto* source =
-      reinterpret_cast<const std::uint64_t*>(batch != nullptr ? batch + blockIdx.y : &single);
-  for (int word = threadIdx.x; word < sizeof words / 8; word += kStripThreads)
-    words[word] = source[word];
-  __syncthreads();
-  auto& launch = *reinterpret_cast<Launch<Rule>*>(words);
-  if (threadIdx.x == 0) {
-    launch.pass.skip(place.passes_done, place.steps_done);
-    launch.pass.steps = place.steps;
-  }
-  __syncthreads();
-  step_strips<Rule, kGeneral, true>(launch);
-}
-
-template <class Rule>
-struct CudaKernels {
-  using Shape = GpuShape<Rule>;
-
-  static const cuda::Stream& stream_of(Queue& queue) {
-    return static_cast<CudaQueue&>(queue).stream;
-  }
-  static const Rule& rule_of(const Job& job) { return *static_cast<const Rule*>(job.rule); }
-
-  static void launch_words(void (*kernel)(Launch<Rule>, WordRange), Queue& queue, const Job& job,
-                           RowRange rows) {
-    const WordRange range(job.pass.geometry, rows);
-    kernel<<<range.blocks(), WordRange::kThreads, 0, stream_of(queue).use()>>>(
-        Launch<Rule>{rule_of(job), job.pass}, range);
-  }
-
-  template <auto kKernel>
-  static int resident_warps(const cuda::Stream& stream) {
-    static const int blocks = [] {
-      int count = 0;
-      cuda::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, kKernel, kStripThreads, 0),
-                  "sizing a launch");
-      return tessera::max(count, 1);
-    }();
-    return blocks * kStripWarps * stream.multiprocessors();
-  }
-
-  static unsigned blocks_for(const WarpTiling& tiling) {
-    return static_cast<unsigned>(divide_up<std::int64_t>(tiling.warps(), kStripWarps));
-  }
-
-  static bool takes_fast_kernel(const Job& job) {
-    if constexpr (HasShortcut<Rule>) {
-      if (!rule_of(job).shortcut()) return false;
+    /// Returns false if `place` asks for several passes, and not all blocks can run at once.
+    bool launch(const cuda::Stream& stream, TileLaunch<Rule>& single, const TileLaunch<Rule>* batch,
+                const Patch* patches, TilePass place) const {
+      void* arguments[] = {&single, &batch, &patches, &place};
+      if (place.all_steps > place.steps)
+        return launch_all_at_once(variant.kernel, dim3(tiles, copies), threads, slot_bytes, stream,
+                                  arguments);
+      launch_early(variant.kernel, dim3(tiles, copies), threads, slot_bytes, stream, arguments);
+      return true;
     }
-    return !job.pass.record && job.pass.steps >= Shape::kDepth;
+  };
+
+  static int depth(const cuda::Stream& stream, const Job& job) {
+    return plan(quickest(stream, {&job, 1}, false), job, false).steps;
   }
 
-  static int depth(const Job& job) {
-    return takes_fast_kernel(job) ? Shape::kDepth
-                                  : tessera::min(job.pass.steps, Shape::kGeneralDepth);
-  }
-
-  static void advance(Queue& queue, const Job& job) {
-    const cuda::Stream& stream = stream_of(queue);
-    const cudaStream_t handle = stream.use();
-    const bool fast = takes_fast_kernel(job);
-    const int warps = fast ? resident_warps<fast_kernel<Rule>>(stream)
-                           : resident_warps<general_kernel<Rule, true>>(stream);
-    const Launch<Rule> launch{rule_of(job), job.pass,
-                              WarpTiling::plan(job.pass, Shape::kColumns, warps)};
-    if (fast) {
-      fast_kernel<<<blocks_for(launch.tiling), kStripThreads, 0, handle>>>(launch);
-    } else {
-      general_kernel<Rule, true><<<blocks_for(launch.tiling), kStripThreads, 0, handle>>>(
-          launch, nullptr, {0, 0, job.pass.steps});
-    }
+  static void advance(const cuda::Stream& stream, const Job& job) {
+    Blocks blocks{quickest(stream, {&job, 1}, true),
+                  static_cast<unsigned>(tessera::max<std::size_t>(job.patches.size(), 1))};
+    TileLaunch<Rule> single{rule_of<Rule>(job), job.pass, {plan(blocks.variant, job, true).cover}};
+    blocks.take_in(single);
+    if (blocks.tiles == 0) throw failed("no tile can take ", job.pass.steps, " steps of this grid");
+    blocks.launch(stream, single, nullptr, job.patches.data(),
+                  {0, 0, job.pass.steps, job.pass.steps});
   }
 
   static int advance_together(Queue& queue, std::span<const Job> jobs) {
-    // With few planes, the general kernel does about as well, and another takes long to compile.
-    if constexpr (kPlanes < Rule >> 8) {
-      const auto suits = [](const Job& job) {
-        return takes_fast_kernel(job) && job.pass.steps % Shape::kDepth == 0;
-      };
-      if (std::all_of(jobs.begin(), jobs.end(), suits)) return launch_batch<false>(queue, jobs);
-    }
-    return launch_batch<true>(queue, jobs);
-  }
-
-  template <bool kGeneral>
-  static int launch_batch(Queue& queue, std::span<const Job> jobs) {
-    constexpr int kDepth = kGeneral ? Shape::kGeneralDepth : Shape::kDepth;
     const cuda::Stream& stream = stream_of(queue);
-    const cudaStream_t handle = stream.use();
-    const int all_warps = resident_warps<general_kernel<Rule, kGeneral>>(stream);
-    // Whole blocks for each grid, so that rounding up does not spill into a second wave.
-    const int blocks_each =
-        tessera::max(1, all_warps / kStripWarps / static_cast<int>(jobs.size()));
-    std::vector<Launch<Rule>> launches;
-    dim3 grid(1, static_cast<unsigned>(jobs.size()));
-    for (const Job& job : jobs) {
-      Pass pass = job.pass;
-      pass.steps = kDepth;
+    const auto count = static_cast<int>(jobs.size());
+    const int steps = jobs[0].pass.steps;
+    Blocks blocks{quickest(stream, jobs, false, count), static_cast<unsigned>(count)};
+    int depth = steps;
+    for (const Job& job : jobs)
+      depth = tessera::min(depth, plan(blocks.variant, job, false, count).steps);
+    if (depth == 0) throw failed("no one kind of tile fits all the grids of this batch");
+    std::vector<TileLaunch<Rule>> launches;
+    for (Job job : jobs) {
+      job.pass.steps = depth;
       launches.push_back(
-          {rule_of(job), pass, WarpTiling::plan(pass, Shape::kColumns, blocks_each * kStripWarps)});
-      grid.x = tessera::max(grid.x, blocks_for(launches.back().tiling));
+          {rule_of<Rule>(job), job.pass, {plan(blocks.variant, job, true, count).cover}});
+      blocks.take_in(launches.back());
     }
-    const std::size_t bytes = launches.size() * sizeof(Launch<Rule>);
-    auto* const batch = static_cast<Launch<Rule>*>(static_cast<CudaQueue&>(queue).scratch(bytes));
-    stream.copy(batch, launches.data(), bytes);
-
+    TileLaunch<Rule>* batch = nullptr;
     // One batch at a time leaves room for the short kernels of runs that are starting or ending.
     static std::mutex stepping;
-    const std::scoped_lock lock(stepping);
-    const int steps = jobs[0].pass.steps;
-    for (BatchPass place; place.steps_done < steps; ++place.passes_done) {
-      place.steps = tessera::min(kDepth, steps - place.steps_done);
-      general_kernel<Rule, kGeneral><<<grid, kStripThreads, 0, handle>>>(launches[0], batch, place);
-      place.steps_done += place.steps;
+    std::unique_lock lock(stepping, std::defer_lock);
+    if (count > 1) {
+      const std::size_t bytes = launches.size() * sizeof(TileLaunch<Rule>);
+      batch = static_cast<TileLaunch<Rule>*>(static_cast<CudaQueue&>(queue).scratch(bytes));
+      stream.copy(batch, launches.data(), bytes);
+      lock.lock();
+    }
+    if (!blocks.launch(stream, launches[0], batch, nullptr, {0, 0, depth, steps})) {
+      for (TilePass place; place.steps_done < steps; ++place.passes_done) {
+        place.all_steps = place.steps = tessera::min(depth, steps - place.steps_done);
+        blocks.launch(stream, launches[0], batch, nullptr, place);
+        place.steps_done += place.steps;
+      }
     }
     stream.wait();
-    return kDepth;
+    return depth;
+  }
+};
+
+template <class Rule>
+struct StripLauncher {
+  /// With many planes, another kernel takes long to compile, and totals are little of the work.
+  static constexpr bool kRecordsApart = !HasShortcut<Rule> || kPlanes<Rule> <= 8;
+
+  struct Choice {
+    const void* kernel;
+    int depth;
+  };
+
+  template <StripKind kKind>
+  static Choice of_kind() {
+    return {reinterpret_cast<const void*>(strip_kernel<Rule, kKind>), Strip<Rule, kKind>::kDepth};
+  }
+
+  static Choice choose(const Job& job) {
+    if constexpr (HasShortcut<Rule>) {
+      if (!takes_shortcut<Rule>(job) || (job.pass.record && !kRecordsApart))
+        return of_kind<StripKind::general>();
+    }
+    if constexpr (kRecordsApart) {
+      if (job.pass.record) return of_kind<StripKind::recording>();
+    }
+    return of_kind<StripKind::quick>();
+  }
+
+  using Tiles = TileLauncher<Rule>;
+
+  static WarpTiling plan(const Choice& choice, const Pass& pass, int blocks) {
+    return WarpTiling::plan(pass, choice.depth * kReach<Rule>, StripShape<Rule>::kColumns,
+                            blocks * kStripWarps);
+  }
+
+  static int resident_blocks(const cuda::Stream& stream, const Choice& choice) {
+    return limits_of(choice.kernel, stream, true).resident_blocks * stream.multiprocessors();
+  }
+
+  /// The steps that strips would take, or 0 where the grid is too small for them to pay.
+  static int depth(const cuda::Stream& stream, const Job& job) {
+    const Choice choice = choose(job);
+    if (job.pass.steps < choice.depth || !job.patches.empty()) return 0;
+    Pass own = job.pass;
+    own.written = own.counted;
+    const WarpTiling tiling = plan(choice, own, resident_blocks(stream, choice));
+    if (tiling.chunks == 0 || tiling.own_lanes < WarpTiling::kLanes ||
+        4 * tiling.chunk_rows < 5 * choice.depth * kReach<Rule>) {
+      return 0;
+    }
+    const TileRequest rim{{{0, 1}, {0, 1}}, choice.depth, true};
+    return plan_tiles(Tiles::finer(stream).facts, own.geometry, rim).steps;
+  }
+
+  /// Tiles take the rim meanwhile, in the room of a few blocks that the strips leave free.
+  static void advance(const cuda::Stream& stream, const Job& job) {
+    const Choice choice = choose(job);
+    const int resident = resident_blocks(stream, choice);
+    StripLaunch<Rule> strips{rule_of<Rule>(job), job.pass, plan(choice, job.pass, resident)};
+
+    typename Tiles::Blocks tiles{Tiles::finer(stream)};
+    // A thread of a few words has more overhead than work.
+    if (OnBitPlanes<Rule> && takes_shortcut<Rule>(job))
+      tiles.variant = Tiles::template variant<TileShape<Rule>::kRows>(stream);
+    constexpr int kRegistersAMultiprocessor = 1 << 16;
+    const KernelLimits limits = limits_of(choice.kernel, stream);
+    const int registers_a_block = kRegistersAMultiprocessor - (limits.resident_blocks - 1) *
+                                                                  round_up(limits.registers, 8) *
+                                                                  kStripThreads;
+    const int tile_registers = round_up(limits_of(tiles.variant.kernel, stream).registers, 8);
+    const int threads_a_block =
+        tessera::max(registers_a_block / tile_registers / kStripThreads, 1) * kStripThreads;
+    TileKernel slim = tiles.variant.facts;
+    slim.most_threads = tessera::min(threads_a_block, slim.most_threads);
+    slim.multiprocessors = 1;  // the least work, rather than the shortest time
+    TileLaunch<Rule> rim{rule_of<Rule>(job), job.pass};
+    TileCover* cover = rim.covers;
+    for (const Patch& area : strips.tiling.rim(job.pass)) {
+      if (area.empty()) continue;
+      const TileRequest request{area, job.pass.steps, true, 1, false, false, true};
+      TilePlan found = plan_tiles(slim, job.pass.geometry, request);
+      if (found.steps == 0) found = plan_tiles(tiles.variant.facts, job.pass.geometry, request);
+      *cover++ = found.cover;
+    }
+    tiles.take_in(rim);
+
+    const auto blocks_of = [](const WarpTiling& tiling) {
+      return static_cast<unsigned>(divide_up<std::int64_t>(tiling.warps(), kStripWarps));
+    };
+    if (tiles.tiles > 0 && blocks_of(strips.tiling) <= static_cast<unsigned>(resident)) {
+      const int free =
+          blocks_for_rim(strips.tiling.chunk_rows, tiles.tiles, tiles.threads, threads_a_block);
+      strips.tiling = plan(choice, job.pass, tessera::max(resident - free, resident * 3 / 4));
+    }
+    void* arguments[] = {&strips};
+    launch_early(choice.kernel, blocks_of(strips.tiling), kStripThreads, 0, stream, arguments);
+    if (tiles.tiles > 0)
+      tiles.launch(stream, rim, nullptr, nullptr, {0, 0, job.pass.steps, job.pass.steps, true});
+  }
+};
+
+template <class Rule>
+struct CudaKernels {
+  static constexpr bool kTiles = TileShape<Rule>::kServes;
+  static constexpr bool kStrips = kTiles && StripShape<Rule>::kServes;
+  static constexpr bool kBoxes = !kTiles && kLargestRadius<Rule> > 1 && kLargestRadius<Rule> <= 128;
+
+  static void launch_words(void (*kernel)(Rule, Pass, WordRange), Queue& queue, const Job& job,
+                           RowRange rows) {
+    const WordRange range(job.pass.geometry, rows);
+    kernel<<<range.blocks(), WordRange::kThreads, 0, stream_of(queue).use()>>>(rule_of<Rule>(job),
+                                                                               job.pass, range);
+  }
+
+  template <int kStage = 0>
+  static void advance_plainly(Queue& queue, const Job& job) {
+    launch_words(plain_kernel<Rule, kStage>, queue, job, rows_of_stage<Rule, kStage>(job.pass));
+    if constexpr (kStage + 1 < kStages<Rule>) advance_plainly<kStage + 1>(queue, job);
+  }
+
+  template <int kStage = 0>
+  static void advance_boxes(Queue& queue, const Job& job) {
+    using Own = Box<Rule, kStage>;
+    const cuda::Stream& stream = stream_of(queue);
+    const RowRange rows = rows_of_stage<Rule, kStage>(job.pass);
+    const int convolutions = tessera::min(job.pass.convolutions, +Convolutions::kMost);
+    const std::int64_t bytes = Own::shared_bytes(convolutions);
+    const auto kernel = box_kernel<Rule, kStage>;
+    if (bytes <= limits_of(reinterpret_cast<const void*>(kernel), stream).shared_bytes) {
+      kernel<<<Own::blocks(job.pass.geometry, rows), Own::kThreads, bytes, stream.use()>>>(
+          rule_of<Rule>(job), job.pass, convolutions);
+    } else {
+      launch_words(plain_kernel<Rule, kStage>, queue, job, rows);
+    }
+    if constexpr (kStage + 1 < kStages<Rule>) advance_boxes<kStage + 1>(queue, job);
+  }
+
+  static int depth(Queue& queue, const Job& job) {
+    if constexpr (kStrips) {
+      if (const int steps = StripLauncher<Rule>::depth(stream_of(queue), job); steps > 0)
+        return steps;
+    }
+    return TileLauncher<Rule>::depth(stream_of(queue), job);
+  }
+
+  static void advance(Queue& queue, const Job& job) {
+    if constexpr (kStrips) {
+      if (StripLauncher<Rule>::depth(stream_of(queue), job) == job.pass.steps)
+        return StripLauncher<Rule>::advance(stream_of(queue), job);
+    }
+    TileLauncher<Rule>::advance(stream_of(queue), job);
+  }
+
+  static void census(Queue& queue, const Job& job, int word, Patch* busy) {
+    census_kernel<<<static_cast<unsigned>(job.patches.size()), WordRange::kThreads, 0,
+                    stream_of(queue).use()>>>(rule_of<Rule>(job), job.pass, job.patches.data(),
+                                              word, busy);
+  }
+
+  static void derive(Queue& queue, const Job& job, const Drawing& drawing) {
+    static_cast<CudaQueue&>(queue).draw(drawing, [&](const PixelRange& pixels) {
+      derive_kernel<<<pixels.blocks(), PixelRange::kThreads, 0, stream_of(queue).use()>>>(
+          rule_of<Rule>(job), job.pass, pixels);
+    });
   }
 
   static Kernels table() {
@@ -272,15 +340,20 @@ struct CudaKernels {
       launch_words(start_kernel<Rule>, queue, job, job.pass.written);
     };
     kernels.measure = [](Queue& queue, const Job& job) {
-      launch_words(plain_kernel<Rule, false>, queue, job, job.pass.counted);
+      launch_words(measure_kernel<Rule>, queue, job, job.pass.counted);
     };
-    kernels.advance_plainly = [](Queue& queue, const Job& job) {
-      launch_words(plain_kernel<Rule, true>, queue, job, job.pass.written);
-    };
-    if constexpr (Shape::kBlocked) {
+    kernels.advance_plainly = advance_plainly<0>;
+    if constexpr (Derives<Rule>) kernels.derive = derive;
+    if constexpr (kTiles) {
       kernels.depth = depth;
       kernels.advance = advance;
-      kernels.advance_together = advance_together;
+      kernels.advance_together = TileLauncher<Rule>::advance_together;
+      if constexpr (kMeasuresResults<Rule>) kernels.census = census;
+      kernels.patch_columns = TileLauncher<Rule>::kPatchColumns;
+    } else if constexpr (kBoxes) {
+      kernels.depth = [](Queue& /*queue*/, const Job& /*job*/) { return 1; };
+      kernels.advance = advance_boxes<0>;
+      kernels.advances_by_stages = true;
     }
     return kernels;
   }

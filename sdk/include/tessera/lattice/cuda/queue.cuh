@@ -3,9 +3,30 @@
 
 #include "tessera/cuda/runtime.cuh"
 #include "tessera/lattice/engine/queue.hpp"
-#include "tessera/lattice/rule/totals.hpp"
 
 namespace tessera::lattice {
+
+/// A thread for each of some pixels of a view.
+struct PixelRange {
+  static constexpr int kThreads = 256;
+
+  FieldLayout field;
+  tessera_view view;
+  std::uint64_t first;
+  std::uint64_t count;
+  void* pixels;
+
+  [[nodiscard]] unsigned blocks() const { return divide_up<std::uint64_t>(count, kThreads); }
+
+  template <class FieldCells>
+  __device__ __forceinline__ void draw(const Pass& pass, const FieldCells& cells) const {
+    const std::uint64_t index = std::uint64_t{blockIdx.x} * kThreads + threadIdx.x;
+    if (index >= count) return;
+    const std::uint64_t pixel = first + index;
+    const RowRange rows = rows_of_pixel(pass, view, pixel / view.pixels_x);
+    field.store(pixel_value(cells, view, pixel % view.pixels_x, rows), pixels, index);
+  }
+};
 
 class CudaQueue final : public Queue {
  public:
@@ -18,9 +39,12 @@ class CudaQueue final : public Queue {
   void copy(void* target, const void* source, std::size_t bytes) override;
   void zero(void* target, std::size_t bytes) override { stream.fill(target, 0, bytes); }
   void hash(const Pass& pass) override;
+  void settle(const Pass& pass, std::span<const TotalLabel> labels, double* totals) override;
   void wait() override { stream.wait(); }
-  void render(const Pass& pass, const FieldLayout& field, const tessera_view& view,
-              std::uint64_t first_row, std::uint64_t rows, void* pixels) override;
+  void render(const Pass& pass, const Drawing& drawing) override;
+
+  /// Calls launch(pixels) for a few pixels at a time, and brings them to main memory.
+  void draw(const Drawing& drawing, const std::function<void(const PixelRange&)>& launch);
 
   /// GPU memory that lives until the next call.
   void* scratch(std::size_t bytes);
@@ -61,72 +85,45 @@ struct WordRange {
   int thread_rows;
 };
 
-/// A block's partial sums for up to kSteps steps, gathered in shared memory so that few atomics
-/// reach the grid's. Every thread of the block must make each call.
-template <int kSteps>
-class BlockTotals {
-  using Word = unsigned long long;
+/// Whether an earlier pass has stopped the run. Every thread of the block must ask.
+__device__ __forceinline__ bool has_stopped(const Pass& pass) {
+  const volatile std::uint64_t* const faults = &pass.stop->faults;
+  return __syncthreads_or(threadIdx.x == 0 && *faults != 0) != 0;
+}
 
- public:
-  /// Takes a warp's accumulators for one step.
-  struct Level {
-    Word* words;
+// From compute capability 9.0 on, a kernel can be launched while the one before it still runs.
 
-    template <class Term>
-    __device__ __forceinline__ void add(int word, Term term) const {
-      const Word sum = over_warp(static_cast<Word>(term), [](Word a, Word b) { return a + b; });
-      if (leads() && sum != 0) atomicAdd(words + word, sum);
-    }
-    __device__ __forceinline__ void raise(int word, std::uint32_t key) const {
-      key = over_warp(key, [](std::uint32_t a, std::uint32_t b) { return tessera::max(a, b); });
-      if (leads()) atomicMax(words + word, Word{key});
-    }
-    __device__ __forceinline__ void join(int word, std::uint32_t bits) const {
-      if (bits != 0) atomicOr(words + word, Word{bits});
-    }
-  };
+/// Waits until the kernel before has ended.
+__device__ __forceinline__ void await_last_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
-  __device__ __forceinline__ explicit BlockTotals(const Pass& pass) : pass_(pass) {
-    __shared__ Word words[kSteps * word_of_total(kMostTotals)];
-    words_ = words;
-    for (int word = threadIdx.x; word < count(); word += blockDim.x) words_[word] = 0;
-    __syncthreads();
-  }
+__device__ __forceinline__ void admit_next_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
 
-  __device__ __forceinline__ Level level(int step) const {
-    return {words_ + step * pass_.partial_words};
-  }
-
-  __device__ __forceinline__ void publish() const {
-    __syncthreads();
-    for (int word = threadIdx.x; word < count(); word += blockDim.x) {
-      const Word value = words_[word];
-      if (value == 0) continue;
-      Word* const target = reinterpret_cast<Word*>(pass_.partials) + word;
-      const Merge merge = merge_of(word % pass_.partial_words, pass_.extreme_totals);
-      if (merge == Merge::add) atomicAdd(target, value);
-      if (merge == Merge::join) atomicOr(target, value);
-      if (merge == Merge::raise) atomicMax(target, value);
-    }
-  }
-
- private:
-  __device__ __forceinline__ int count() const {
-    return tessera::max(pass_.steps, 1) * pass_.partial_words;
-  }
-  __device__ __forceinline__ static bool leads() { return threadIdx.x % cuda::kWarpLanes == 0; }
-
-  template <class Value, class Combine>
-  __device__ __forceinline__ static Value over_warp(Value value, Combine combine) {
-#pragma unroll
-    for (int distance = cuda::kWarpLanes / 2; distance > 0; distance /= 2) {
-      value = combine(value, __shfl_xor_sync(cuda::kWholeWarp, value, distance));
-    }
-    return value;
-  }
-
-  const Pass& pass_;
-  Word* words_;
+/// What a kernel can have on one GPU.
+struct KernelLimits {
+  int shared_bytes = 0;     ///< beyond its static ones
+  int resident_blocks = 1;  ///< on a multiprocessor, of its largest kind
+  int registers = 0;        ///< of a thread
+  bool starts_early = false;
 };
+
+/// Also lets the kernel use all that memory. Remembered for each GPU, from the first call.
+KernelLimits limits_of(const void* kernel, const cuda::Stream& stream,
+                       bool runs_beside_another = false);
+
+/// Launches it only if all its blocks can run at once, so that they can wait for each other.
+bool launch_all_at_once(const void* kernel, dim3 blocks, int threads, int shared_bytes,
+                        const cuda::Stream& stream, void** arguments);
+
+/// For a kernel that calls await_last_kernel.
+void launch_early(const void* kernel, dim3 blocks, int threads, int shared_bytes,
+                  const cuda::Stream& stream, void** arguments);
 
 }  // namespace tessera::lattice

@@ -14,16 +14,15 @@ namespace tessera::lattice {
 inline constexpr int kStripWarps = 4;
 inline constexpr int kStripThreads = kStripWarps * cuda::kWarpLanes;
 
-/// One block of shared memory for all the readers of a kernel.
-template <int kWordsAThread>
-__device__ __forceinline__ std::uint32_t* waiting_rows() {
-  __shared__ __align__(16) std::uint32_t words[kWordsAThread * kStripThreads];
-  return words;
-}
+/// A thread's words that lie side by side, aligned.
+template <int kColumns>
+struct alignas(4 * kColumns) Packet {
+  std::uint32_t word[kColumns];
+};
 
-/// Unless kScattered, the lane's columns are side by side and aligned.
-template <int kPlaneCount, int kColumns, bool kScattered>
+template <int kPlaneCount, int kColumns>
 class RowReader {
+  using Packet = lattice::Packet<kColumns>;
   static constexpr int kRowWords = kPlaneCount * kColumns;
   static constexpr int kAhead = tessera::clamp(32 / kRowWords, 1, 4);
   static constexpr int kSlotPackets = kPlaneCount * kStripThreads;
@@ -32,16 +31,13 @@ class RowReader {
   struct Row {
     Planes<std::uint32_t, kPlaneCount> cell[kColumns];
   };
-  struct alignas(4 * kColumns) Packet {
-    std::uint32_t word[kColumns];
-  };
 
   /// Past the last row that the source holds, it goes on from the first.
-  __device__ __forceinline__ RowReader(const Pass& pass, int top, const int (&columns)[kColumns])
+  __device__ __forceinline__ RowReader(const Pass& pass, int top, int column)
       : pass_(pass),
-        columns_(columns),
+        column_(column),
         rows_left_(pass.held.count() - wrap(top - pass.held.first, pass.held.count())),
-        row_(pass.source_row(top) + columns[0]) {
+        row_(pass.source_row(top) + column) {
 #pragma unroll
     for (int slot = 0; slot < kAhead; ++slot) request(slot * kSlotPackets);
   }
@@ -66,7 +62,8 @@ class RowReader {
 
  private:
   __device__ __forceinline__ static Packet* packets() {
-    return reinterpret_cast<Packet*>(waiting_rows<kAhead * kRowWords>()) + threadIdx.x;
+    __shared__ Packet waiting[kAhead * kSlotPackets];
+    return waiting + threadIdx.x;
   }
 
   __device__ __forceinline__ void request(int slot) {
@@ -74,25 +71,18 @@ class RowReader {
     for (int plane = 0; plane < kPlaneCount; ++plane) {
       Packet* const packet = packets() + slot + plane * kStripThreads;
       const std::uint32_t* const words = row_ + std::int64_t{plane} * pass_.geometry.pitch;
-      if constexpr (kScattered) {
-#pragma unroll
-        for (int i = 0; i < kColumns; ++i) {
-          __pipeline_memcpy_async(packet->word + i, words + (columns_[i] - columns_[0]), 4);
-        }
-      } else {
-        __pipeline_memcpy_async(packet, words, sizeof(Packet));
-      }
+      __pipeline_memcpy_async(packet, words, sizeof(Packet));
     }
     __pipeline_commit();
     row_ += pass_.geometry.row_words();
     if (--rows_left_ == 0) {
-      row_ = pass_.source + columns_[0];
+      row_ = pass_.source + column_;
       rows_left_ = pass_.held.count();
     }
   }
 
   const Pass& pass_;
-  const int (&columns_)[kColumns];
+  int column_;
   int rows_left_;
   const std::uint32_t* row_;
   int oldest_ = 0;

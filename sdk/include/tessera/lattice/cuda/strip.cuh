@@ -1,94 +1,94 @@
-// Several steps in one pass over memory. A warp streams down a strip of columns and keeps two rows
-// of each time level in registers. Side neighbours come by shuffle, and the halo is computed again.
+// Several steps in one pass over a large grid. A warp streams down a strip of columns, and keeps
+// the last rows of each stage of each step in registers. Side neighbours come by shuffle, and the
+// halo is computed again.
 #pragma once
 
+#include "tessera/lattice/cuda/block_totals.cuh"
 #include "tessera/lattice/cuda/queue.cuh"
 #include "tessera/lattice/cuda/row_reader.cuh"
-#include "tessera/lattice/engine/apply.hpp"
+#include "tessera/lattice/engine/gpu_shapes.hpp"
 #include "tessera/lattice/engine/warp_tiling.hpp"
 
 namespace tessera::lattice {
 
-/// kDepth levels of kColumns words a lane. The general form takes any number of steps up to kDepth,
-/// and any totals; the other takes exactly kDepth steps, only tallies, and the rule's shortcut.
-template <class Rule, int kDepth, int kColumns, bool kGeneral, bool kNearEdge>
-class Strip {
-  static constexpr int kCount = kPlanes<Rule>;
-  static constexpr int kRowWords = kCount * kColumns;
-  /// Three rows a turn let the rolling rows be renamed rather than moved.
-  static constexpr int kUnroll = kRowWords <= 16 && !kNearEdge ? 3 : 1;
+enum class StripKind {
+  quick,      ///< only the tallies, and the rule's shortcut
+  recording,  ///< every total, and the shortcut
+  general,    ///< the totals that the pass asks for, and no shortcut
+};
 
-  using Cell = Stored<Rule>;
-  using Reader = RowReader<kCount, kColumns, kNearEdge>;
-  using Row = typename Reader::Row;
-  using Packet = typename Reader::Packet;
+template <class Rule, StripKind kKind>
+class Strip {
+  static constexpr int kColumns = StripShape<Rule>::kColumns;
+  static constexpr bool kShortcut = kKind != StripKind::general;
+  /// Three rows a turn let the rolling rows be renamed rather than moved.
+  static constexpr int kUnroll =
+      kPlanes<Rule> * kColumns <= 16 && kLargestRadius<Rule> == 1 && kShortcut ? 3 : 1;
+
+  template <int kStage>
+  struct Row {
+    StageInput<Rule, kStage> cell[kColumns];
+  };
+
+  struct NoWindows {};
+  template <int kStage>
+  struct Windows {
+    Row<kStage> rows[StripShape<Rule>::kDepth][2 * kRadius<Rule, kStage>];
+    std::conditional_t<kStage + 1 < kStages<Rule>, Windows<kStage + 1>, NoWindows> later;
+  };
+
+  struct Turn {
+    int number;
+    int newest_y;
+    bool filling;
+  };
 
  public:
-  __device__ __forceinline__ Strip(const Rule& rule, const Pass& pass, const WarpTiling::Lane& lane)
-      : rule_(rule), pass_(pass), lane_(lane) {
-    if (kNearEdge && !pass.geometry.periodic()) {
-      on_left_wall_ = lane.first_column == 0;
-      right_wall_ = pass.geometry.columns - 1 - lane.first_column;
-    }
+  static constexpr int kDepth =
+      kKind == StripKind::quick ? StripShape<Rule>::kDepth : StripShape<Rule>::kRecordingDepth;
+
+  __device__ __forceinline__ Strip(const Rule& rule, const Pass& pass, const WarpTiling& tiling,
+                                   const WarpTiling::Lane& lane)
+      : rule_(rule),
+        pass_(pass),
+        column_(lane.first_column),
+        top_(lane.rows.first - kLag),
+        own_rows_(lane.owns ? lane.rows.within(tiling.inside.rows).count() : 0) {
+    const RowRange counted = RowRange{top_ + kLag, top_ + kLag + own_rows_}.within(pass.counted);
+    first_counted_ = counted.first - top_;
+    counted_rows_ = counted.count();
 #pragma unroll
-    for (int i = 0; i < kColumns; ++i) {
-      const int column = lane.first_column + i;
-      column_[i] = kNearEdge || i == 0 ? wrap(column, pass.geometry.columns) : column_[0] + i;
-      own_bits_[i] = ~0U;
-      if (kNearEdge) own_bits_[i] = column == column_[i] ? pass.geometry.used_bits(column) : 0;
-    }
+    for (auto& level : totals) level.clear();
   }
 
-  /// Returns whether it wrote a NaN. `rows` is the lane's count, but from where the compiler can
-  /// see that all lanes agree; otherwise it guards every shuffle.
-  __device__ __forceinline__ bool run(int rows,
-                                      Accumulator<std::uint32_t> (&totals)[kDepth]) const {
-    const int steps = kGeneral ? pass_.steps : kDepth;
-    const int top = lane_.rows.first - steps;
-    const int turns = rows + 2 * steps;
-    const RowRange own = lane_.owns ? lane_.rows.within(pass_.written) : RowRange{top, top};
-    const RowRange counted = own.within(pass_.counted);
-    const auto own_rows = static_cast<unsigned>(own.count());
-    const auto counted_rows = static_cast<unsigned>(counted.count());
+  [[nodiscard]] __device__ __forceinline__ bool records() const {
+    return kKind == StripKind::recording || (kKind == StripKind::general && pass_.record);
+  }
 
-    Reader reader(pass_, top, column_);
-    Row upper[kDepth] = {};
-    Row middle[kDepth] = {};
-    int middle_y[kDepth] = {};
-    int newest_y = wrap(top, pass_.geometry.height);
-    std::uint32_t* target = pass_.target_row(lane_.rows.first);
-    bool nan = false;
+  /// `rows` is the lane's count, but from where the compiler can see that all lanes agree;
+  /// otherwise it guards every shuffle.
+  __device__ __forceinline__ void run(int rows) {
+    const int turns = rows + 2 * kLag;
+    RowReader<kPlanes<Rule>, kColumns> reader(pass_, top_, column_);
+    Windows<0> windows = {};
+    int newest_y = wrap(top_, pass_.geometry.height);
+    std::uint32_t* target = pass_.target_row(top_ + kLag) + column_;
 
-    const auto take_turn = [&](int turn, bool filling) {
-      Row lower = reader.next();
-      int lower_y = newest_y;
-      newest_y = newest_y + 1 == pass_.geometry.height ? 0 : newest_y + 1;
-
+    const auto take_turn = [&](int number, bool filling) {
+      const auto words = reader.next();
+      Row<0> row;
 #pragma unroll
-      for (int level = 0; level < kDepth; ++level) {
-        if (kGeneral && level >= steps) break;
-        const int y = middle_y[level];
-        const int row = top + turn - level - 1;
-        Row next = lower;
-        // Until a level has three rows, it has nothing to do.
-        if (!filling || turn >= 2 * level + 2) {
-          if constexpr (kNearEdge) build_walls(upper[level], middle[level], lower, row);
-          next = step_row(upper[level], middle[level], lower, level, y);
-          measure(next, totals[level], static_cast<unsigned>(row - counted.first) < counted_rows);
-        }
-        upper[level] = middle[level];
-        middle[level] = lower;
-        middle_y[level] = lower_y;
-        lower = next;
-        lower_y = y;
-      }
-
-      if (static_cast<unsigned>(turn - 2 * steps) < own_rows) {
-        nan |= store(lower, target);
+      for (int i = 0; i < kColumns; ++i) row.cell[i] = to_cell<State<Rule>>(words.cell[i]);
+#pragma unroll
+      for (int step = 0; step < kDepth; ++step)
+        row = take_stages(windows, row, step, {number, newest_y, filling});
+      newest_y = newest_y + 1 == pass_.geometry.height ? 0 : newest_y + 1;
+      if (static_cast<unsigned>(number - 2 * kLag) < static_cast<unsigned>(own_rows_)) {
+        store(row, target);
         target += pass_.geometry.row_words();
       }
     };
-    const int first_turns = kUnroll == 1 ? turns : 2 * steps;
+    const int first_turns = kUnroll == 1 ? turns : 2 * kLag;
 #pragma unroll 1
     for (int turn = 0; turn < first_turns; ++turn) take_turn(turn, true);
     if constexpr (kUnroll > 1) {
@@ -98,92 +98,98 @@ class Strip {
         for (int turn = 0; turn < kUnroll; ++turn) take_turn(first + turn, false);
       }
     }
-    return nan;
   }
 
+  Accumulator<std::uint32_t> totals[kDepth];
+  std::uint32_t faults = 0;
+
  private:
-  __device__ __forceinline__ bool store(const Row& row, std::uint32_t* target) const {
-    const int padding = pass_.geometry.columns + column_[0];
-#pragma unroll
-    for (int plane = 0; plane < kCount; ++plane) {
-      std::uint32_t* const words = target + std::int64_t{plane} * pass_.geometry.pitch;
-      Packet packet;
-#pragma unroll
-      for (int i = 0; i < kColumns; ++i) {
-        packet.word[i] = row.cell[i][plane] & own_bits_[i];
-        if (kNearEdge && own_bits_[i] != 0) words[column_[i]] = packet.word[i];
+  /// Rows by which the last stage's output trails the newest that was read.
+  static constexpr int kLag = kDepth * kReach<Rule>;
+
+  template <int kStage>
+  __device__ __forceinline__ Row<0> take_stages(Windows<kStage>& windows, const Row<kStage>& newest,
+                                                int step, const Turn& turn) {
+    constexpr int kKept = 2 * kRadius<Rule, kStage>;
+    constexpr int kNext = (kStage + 1) % kStages<Rule>;
+    Row<kStage>(&kept)[kKept] = windows.rows[step];
+    const int lag = step * kReach<Rule> + kReach<Rule, kStage + 1>;
+    const int row = turn.number - lag;
+    const int y = turn.newest_y - lag + (turn.newest_y < lag ? pass_.geometry.height : 0);
+    const bool counts =
+        static_cast<unsigned>(row - first_counted_) < static_cast<unsigned>(counted_rows_);
+
+    Row<kNext> next = {};
+    if constexpr (kStages<Rule> == 1) next = kept[kKept / 2];  // which needs no other registers
+    // Until a level has all its rows, it has nothing to do.
+    if (!turn.filling || row >= lag) {
+      if constexpr (OnBitPlanes<Rule>) {
+        step_bits(kept[0], kept[1], newest, next, step, y);
+      } else {
+        step_cells<kStage>(kept, newest, next, step, y, counts, row);
       }
-      if (!kNearEdge) *reinterpret_cast<Packet*>(words + column_[0]) = packet;
-      // Memory that is written only in part has to be fetched first, so the padding is written too.
-      if (kNearEdge && kColumns == 1 && padding < pass_.geometry.pitch) words[padding] = 0;
+      if constexpr (kNext == 0 && kMeasuresResults<Rule>) measure(next, step, counts);
+    }
+#pragma unroll
+    for (int older = 0; older + 1 < kKept; ++older) kept[older] = kept[older + 1];
+    kept[kKept - 1] = newest;
+    if constexpr (kNext == 0) {
+      return next;
+    } else {
+      return take_stages(windows.later, next, step, turn);
+    }
+  }
+
+  __device__ __forceinline__ void store(const Row<0>& row, std::uint32_t* target) {
+#pragma unroll
+    for (int plane = 0; plane < kPlanes<Rule>; ++plane) {
+      Packet<kColumns> packet;
+#pragma unroll
+      for (int i = 0; i < kColumns; ++i) packet.word[i] = to_words(row.cell[i])[plane];
+      *reinterpret_cast<Packet<kColumns>*>(target + std::int64_t{plane} * pass_.geometry.pitch) =
+          packet;
     }
     bool nan = false;
 #pragma unroll
-    for (int i = 0; i < kColumns; ++i) nan |= has_nan<Rule>(row.cell[i]) && own_bits_[i] != 0;
-    return nan;
+    for (int i = 0; i < kColumns; ++i) nan |= has_nan(row.cell[i]);
+    if (nan) faults |= kNanFault;
   }
 
-  __device__ __forceinline__ void measure(const Row& row, Accumulator<std::uint32_t>& totals,
-                                          bool counts) const {
-    // Hidden from the compiler, which would turn each multiply-add by it into a select and an add.
-    std::uint32_t weight = counts ? 1U : 0U;
-    asm volatile("" : "+r"(weight));
-    const auto gather = [&](bool record) {
+  __device__ __forceinline__ void measure(const Row<0>& row, int step, bool counts) {
+    const auto measure_all = [&](auto sink) {
 #pragma unroll
-      for (int i = 0; i < kColumns; ++i) {
-        measure_word(rule_, row.cell[i], own_bits_[i],
-                     Gather<std::uint32_t>{totals, record,
-                                           OnBitPlanes<Rule> || own_bits_[i] != 0 ? weight : 0U});
-      }
+      for (int i = 0; i < kColumns; ++i) measure_word(rule_, row.cell[i], ~0U, sink);
     };
-    if (kGeneral && pass_.record) {
-      gather(true);
-    } else {
-      gather(false);
+    if constexpr (OnBitPlanes<Rule>) {
+      // Hidden from the compiler, which would turn each multiply-add by it into a select and an
+      // add.
+      std::uint32_t weight = counts ? 1U : 0U;
+      asm volatile("" : "+r"(weight));
+      if (records()) return measure_all(Gather<std::uint32_t>{{totals[step], true}, weight});
+      measure_all(Gather<std::uint32_t>{{totals[step], false}, weight});
+    } else if (counts) {
+      gather_cells(rule_, Gather<std::uint32_t>{{totals[step], records()}}, measure_all);
     }
   }
 
-  template <int N>
-  __device__ __forceinline__ static Planes<std::uint32_t, N> from_lane(
-      Planes<std::uint32_t, N> value, int side) {
+  template <class Cell>
+  __device__ __forceinline__ static Cell from_lane(const Cell& cell, int side) {
+    auto words = to_words(cell);
 #pragma unroll
-    for (std::uint32_t& word : value.plane) {
-      word = side < 0 ? __shfl_up_sync(cuda::kWholeWarp, word, 1)
-                      : __shfl_down_sync(cuda::kWholeWarp, word, 1);
+    for (int plane = 0; plane < kSeenPlanes<Cell>; ++plane) {
+      words[plane] = side < 0 ? __shfl_up_sync(cuda::kWholeWarp, words[plane], 1)
+                              : __shfl_down_sync(cuda::kWholeWarp, words[plane], 1);
     }
-    return value;
-  }
-
-  __device__ __forceinline__ static Cell pick(bool first, const Cell& a, const Cell& b) {
-    Cell picked;
-#pragma unroll
-    for (int plane = 0; plane < kCount; ++plane) picked[plane] = first ? a[plane] : b[plane];
-    return picked;
-  }
-
-  /// What `own` sees beyond a wall.
-  __device__ __forceinline__ Cell beyond_wall(const Cell& own) const {
-    return pick(pass_.geometry.boundary == Boundary::closed, outside<Rule>(), own);
-  }
-
-  /// Overwrites the rows that lie beyond the top or the bottom, which nothing else needs.
-  __device__ __forceinline__ void build_walls(Row& upper, const Row& middle, Row& lower,
-                                              int y) const {
-    if (pass_.geometry.periodic() || !on_top_or_bottom(pass_.geometry, y)) return;
-#pragma unroll
-    for (int i = 0; i < kColumns; ++i) {
-      if (y == 0) upper.cell[i] = beyond_wall(middle.cell[i]);
-      if (y == pass_.geometry.height - 1) lower.cell[i] = beyond_wall(middle.cell[i]);
-    }
+    return to_cell<Cell>(words);
   }
 
   struct BitSource {
-    const Row& north;
-    const Row& middle;
-    const Row& south;
+    const Row<0>& north;
+    const Row<0>& middle;
+    const Row<0>& south;
     int index;
 
-    __device__ __forceinline__ const Cell& centre() const { return middle.cell[index]; }
+    __device__ __forceinline__ const State<Rule>& centre() const { return middle.cell[index]; }
 
     template <class OfColumn>
     __device__ __forceinline__ auto column(int dx, OfColumn of_column) const {
@@ -193,54 +199,94 @@ class Strip {
     }
   };
 
-  __device__ __forceinline__ Row step_row(const Row& north, const Row& middle, const Row& south,
-                                          int level, int y) const {
-    Row next;
+  __device__ __forceinline__ void step_bits(const Row<0>& north, const Row<0>& middle,
+                                            const Row<0>& south, Row<0>& next, int step,
+                                            int y) const {
 #pragma unroll
     for (int i = 0; i < kColumns; ++i) {
-      if constexpr (OnBitPlanes<Rule>) {
-        next.cell[i] =
-            update_bits<!kGeneral>(rule_, pass_, BitSource{north, middle, south, i}, level,
-                                   static_cast<std::uint32_t>(column_[i]), y, kNearEdge);
-      } else {
-        next.cell[i] = step_cell(north, middle, south, i, level, y);
-      }
+      next.cell[i] = update_bits<kShortcut>(rule_, pass_, BitSource{north, middle, south, i}, step,
+                                            static_cast<std::uint32_t>(column_ + i), y, false);
     }
-    return next;
   }
 
-  /// All neighbours are fetched before the rule can branch. Those that it never reads are dropped.
-  __device__ __forceinline__ Cell step_cell(const Row& north, const Row& middle, const Row& south,
-                                            int i, int level, int y) const {
-    const bool first = i == 0 && on_left_wall_;
-    const bool last = i == right_wall_;
-    Block<typename Rule::Cell> block;
-    const auto fill = [&](int dy, const Row& row) {
-      const Cell& own = row.cell[i];
-      const Cell& before = row.cell[(i + kColumns - 1) % kColumns];
-      const Cell& after = row.cell[(i + 1) % kColumns];
-      const Cell west = i > 0 ? before : from_lane(before, -1);
-      const Cell east = i + 1 < kColumns ? after : from_lane(after, 1);
-      block.cell[dy][0] = to_cell<Rule>(pick(first, beyond_wall(own), west));
-      block.cell[dy][1] = to_cell<Rule>(own);
-      block.cell[dy][2] = to_cell<Rule>(pick(last, beyond_wall(own), east));
+  template <int kStage, int kKept, class NextRow>
+  __device__ __forceinline__ void step_cells(const Row<kStage> (&kept)[kKept],
+                                             const Row<kStage>& newest, NextRow& next, int step,
+                                             int y, bool counts, int row) {
+    constexpr int kFar = kKept / 2;
+    // Shuffles whose results the rule never reads are dropped.
+    StageInput<Rule, kStage> window[kKept + 1][kColumns + kKept];
+#pragma unroll
+    for (int j = 0; j <= kKept; ++j) {
+#pragma unroll
+      for (int i = -kFar; i < kColumns + kFar; ++i) {
+        const int own = (i + kColumns) % kColumns;
+        const auto cell = j < kKept ? kept[j % kKept].cell[own] : newest.cell[own];
+        window[j][i + kFar] = i == own ? cell : from_lane(cell, i < 0 ? -1 : 1);
+      }
+    }
+    const auto around = [&](int i) {
+      return StageBlock<Rule, kStage>::of(
+          [&](int dx, int dy) { return window[kFar + dy][kFar + i + dx]; });
     };
-    fill(0, north);
-    fill(1, middle);
-    fill(2, south);
-    const Cell next = update_cell<!kGeneral>(rule_, pass_, block, level, column_[i], y);
-    const bool fixed = kNearEdge && pass_.geometry.boundary == Boundary::fixed &&
-                       (first || last || on_top_or_bottom(pass_.geometry, y));
-    return pick(fixed, middle.cell[i], next);
+    if constexpr (kStage == 0 && kMeasuresSources<Rule>) {
+      const auto measure_all = [&](auto sink) {
+#pragma unroll
+        for (int i = 0; i < kColumns; ++i) {
+          measure_around(Context<Rule>{rule_, pass_, totals[step].faults, false}, around(i), step,
+                         column_ + i, y, sink);
+        }
+      };
+      if (counts)
+        gather_cells(rule_, Gather<std::uint32_t>{{totals[step], records()}}, measure_all);
+    }
+    std::uint32_t row_faults = 0;
+#pragma unroll
+    for (int i = 0; i < kColumns; ++i) {
+      next.cell[i] = update_cell<kStage, kShortcut>(Context<Rule>{rule_, pass_, row_faults, false},
+                                                    around(i), step, column_ + i, y);
+    }
+    if (static_cast<unsigned>(row - kLag) < static_cast<unsigned>(own_rows_)) faults |= row_faults;
   }
 
   const Rule& rule_;
   const Pass& pass_;
-  const WarpTiling::Lane lane_;
-  int column_[kColumns];
-  std::uint32_t own_bits_[kColumns];
-  bool on_left_wall_ = false;
-  int right_wall_ = -1;  ///< which of the lane's columns is the last before a wall
+  const int column_;
+  const int top_;
+  const int own_rows_;
+  int first_counted_;  ///< from top_
+  int counted_rows_;
 };
+
+template <class Rule>
+struct StripLaunch {
+  Rule rule;
+  Pass pass;
+  WarpTiling tiling;
+};
+
+template <class Rule, StripKind kKind>
+__global__ void __launch_bounds__(kStripThreads, StripShape<Rule>::kWarps / kStripWarps)
+    strip_kernel(const __grid_constant__ StripLaunch<Rule> launch) {
+  constexpr int kDepth = Strip<Rule, kKind>::kDepth;
+  const Pass& pass = launch.pass;
+  const BlockTotals<kDepth * kStripWarps * kMostPartialWords> block(pass.format, kDepth);
+  const std::int64_t warp = std::int64_t{blockIdx.x} * kStripWarps + threadIdx.x / cuda::kWarpLanes;
+  const WarpTiling::Lane lane =
+      launch.tiling.lane(pass.geometry, warp, threadIdx.x % cuda::kWarpLanes);
+  await_last_kernel();
+  admit_next_kernel();
+  if (OnCells<Rule> && has_stopped(pass)) return;
+  if (__any_sync(cuda::kWholeWarp, lane.owns)) {
+    Strip<Rule, kKind> strip(launch.rule, pass, launch.tiling, lane);
+    strip.run(launch.tiling.chunk_rows);
+#pragma unroll
+    for (int step = 0; step < kDepth; ++step)
+      flush_totals(launch.rule, strip.totals[step], strip.records(), block.level(step));
+    pass.report(strip.faults);
+  }
+  if (pass.measures())
+    block.publish(pass.partials - (kMeasuresSources<Rule> ? pass.format.words : 0), kDepth);
+}
 
 }  // namespace tessera::lattice

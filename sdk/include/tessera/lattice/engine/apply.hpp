@@ -1,10 +1,9 @@
 // Applying a rule to one stored word. Every kernel, on either back end, goes through these.
 #pragma once
 
-#include "tessera/lattice/engine/traits.hpp"
+#include "tessera/lattice/engine/sinks.hpp"
 #include "tessera/lattice/rule/bit_cells.hpp"
 #include "tessera/lattice/rule/cells.hpp"
-#include "tessera/lattice/rule/totals.hpp"
 
 namespace tessera::lattice {
 
@@ -24,18 +23,74 @@ struct WordsAt {
   }
 };
 
-/// A cell and its eight neighbours.
-template <class Cell>
+/// A cell and its neighbours, all fetched before the rule can branch. Those that it never reads
+/// are dropped by the compiler.
+template <class Cell, int kAcross = 1, int kDown = kAcross>
 struct Block {
-  Cell cell[3][3];
+  static constexpr int kRadius = kAcross;
+  static constexpr int kWidth = 2 * kAcross + 1;
+  static constexpr int kCells = kWidth * (2 * kDown + 1);
+  Cell cell[kCells];
+
+  /// From fetch(dx, dy).
+  template <class Fetch>
+  TESSERA_RULE static Block of(const Fetch& fetch) {
+    return of(fetch, std::make_integer_sequence<int, kCells>());
+  }
+  template <class Fetch, int... kIndex>
+  TESSERA_RULE static Block of(const Fetch& fetch, std::integer_sequence<int, kIndex...> /*all*/) {
+    return {{fetch(kIndex % kWidth - kAcross, kIndex / kWidth - kDown)...}};
+  }
 
   [[nodiscard]] TESSERA_RULE Cell at(int dx, int dy) const {
-    return cell[tessera::clamp(dy, -1, 1) + 1][tessera::clamp(dx, -1, 1) + 1];
+    return cell[(dy + kDown) * kWidth + dx + kAcross];
   }
 };
 
-TESSERA_RULE Site site_of(const Pass& pass, std::uint64_t step, int x, int y) {
-  return {pass.geometry, pass.key.of_round(0), step, x, y};
+/// Cells that are all alike, where only a rule's types or the order of its calls matter.
+template <class Cell, int kAcross>
+struct SameCells {
+  static constexpr int kRadius = kAcross;
+  Cell cell;
+
+  [[nodiscard]] TESSERA_RULE Cell at(int /*dx*/, int /*dy*/) const { return cell; }
+};
+
+template <class Rule, int kStage, bool kStored = kStage % kStages<Rule> == 0>
+struct StageInputOf {
+  using Type = State<Rule>;
+};
+
+/// The cells that a stage sees: the stored ones, or what the stage before it returned.
+template <class Rule, int kStage>
+using StageInput = typename StageInputOf<Rule, kStage>::Type;
+
+template <class Rule, int kStage = 0, bool kUpdating = true>
+using AnyCells = Cells<Rule, SameCells<StageInput<Rule, kStage>, kRadius<Rule, kStage>>, kUpdating>;
+
+template <class Rule, int kStage>
+struct StageInputOf<Rule, kStage, false> {
+  using Type = decltype(std::declval<const Rule&>().update(
+      std::declval<AnyCells<Rule, kStage - 1>>(), Stage<kStage - 1>()));
+};
+
+template <class Rule, int kStage>
+using StageBlock = Block<StageInput<Rule, kStage>, kRadius<Rule, kStage>, kRadiusY<Rule, kStage>>;
+
+template <class Rule, std::size_t... kStage>
+constexpr int most_planes(std::index_sequence<kStage...> /*stages*/) {
+  int most = 0;
+  ((most = tessera::max(most, kCellPlanes<StageInput<Rule, kStage>>)), ...);
+  return most;
+}
+
+template <class Rule>
+inline constexpr int kMostPlanes = most_planes<Rule>(EachStage<Rule>());
+
+/// `level` is the number of this pass's steps that are done.
+TESSERA_RULE Site site_of(const Pass& pass, int level, int x, int y) {
+  const std::uint64_t step = pass.step + level;
+  return {pass.geometry, pass.key.of_round(0), step, x, y, pass.clock.at(step)};
 }
 
 template <class Rule, class Word>
@@ -43,41 +98,42 @@ TESSERA_RULE auto start_word(const Rule& rule, const Pass& pass, const Word& col
   if constexpr (OnBitPlanes<Rule>) {
     return rule.start(BitSites<Word>(pass.key, kStartStep, column, y));
   } else {
-    return to_stored<Rule>(rule.start(site_of(pass, kStartStep, static_cast<int>(column), y)));
+    return to_words(rule.start(
+        Site(pass.geometry, pass.key.of_round(0), kStartStep, static_cast<int>(column), y)));
   }
 }
 
-template <bool kShortcut, class Rule, class View>
+template <int kStage, bool kShortcut, class Rule, class View>
 TESSERA_RULE auto call_update(const Rule& rule, const View& cells) {
-  if constexpr (kShortcut && HasShortcut<Rule>) {
+  if constexpr (kStaged<Rule>) {
+    return rule.update(cells, Stage<kStage>());
+  } else if constexpr (kShortcut && HasShortcut<Rule>) {
     return rule.update_shortcut(cells);
   } else {
     return rule.update(cells);
   }
 }
 
-template <bool kShortcut = false, class Rule, class Source>
-TESSERA_RULE Stored<Rule> update_cell(const Rule& rule, const Pass& pass, const Source& source,
-                                      int level, int x, int y) {
-  const Site site = site_of(pass, pass.step + level, x, y);
-  return to_stored<Rule>(
-      call_update<kShortcut>(rule, Cells<Rule, Source>(site, source, pass.ground)));
-}
-
-TESSERA_RULE bool on_top_or_bottom(const Geometry& geometry, int y) {
-  return y == 0 || y == geometry.height - 1;
+template <int kStage, bool kShortcut = false, class Rule, class Source>
+TESSERA_RULE StageInput<Rule, kStage + 1> update_cell(const Context<Rule>& context,
+                                                      const Source& source, int level, int x,
+                                                      int y) {
+  return call_update<kStage, kShortcut>(
+      context.rule, Cells<Rule, Source>(site_of(context.pass, level, x, y), source, context));
 }
 
 /// The source has dealt with the top and bottom of the grid; this deals with its sides.
 template <bool kShortcut = false, class Rule, class Source, class Word>
 TESSERA_RULE auto update_bits(const Rule& rule, const Pass& pass, const Source& source, int level,
                               const Word& column, int y, bool near_edge) {
-  const BitCells<Word, Source> cells({pass.key, pass.step + level, column, y}, source,
-                                     pass.geometry, near_edge);
-  Planes<Word, kPlanes<Rule>> next = call_update<kShortcut>(rule, cells);
-  if (near_edge && pass.geometry.boundary == Boundary::fixed) {
-    const Word kept =
-        cells.left_edge() | cells.right_edge() | Word(all_if(on_top_or_bottom(pass.geometry, y)));
+  const Geometry& geometry = pass.geometry;
+  const BitCells<Word, Source> cells({pass.key, pass.step + level, column, y}, source, geometry,
+                                     near_edge);
+  Planes<Word, kPlanes<Rule>> next = call_update<0, kShortcut>(rule, cells);
+  if (near_edge && geometry.sides.has(Boundary::fixed)) {
+    const Word kept = (cells.left_edge() & Word(all_if(geometry.sides.left == Boundary::fixed))) |
+                      (cells.right_edge() & Word(all_if(geometry.sides.right == Boundary::fixed))) |
+                      Word(all_if(geometry.fixes_row(y)));
     TESSERA_UNROLL
     for (int plane = 0; plane < kPlanes<Rule>; ++plane) {
       next[plane] = select(kept, Word(source.centre()[plane]), next[plane]);
@@ -86,121 +142,129 @@ TESSERA_RULE auto update_bits(const Rule& rule, const Pass& pass, const Source& 
   return next;
 }
 
-/// The plain path's view of cells: each is fetched from the grid by its coordinates.
-template <class Rule>
-struct GridCells {
-  const Pass& pass;
-  int x;
-  int row;
-
-  TESSERA_RULE static int mirrored(int index, int size) {
-    const std::int64_t period = std::int64_t{2} * size;
-    const auto folded = wrap<std::int64_t>(index, period);
-    return static_cast<int>(folded < size ? folded : period - 1 - folded);
+/// What lies `depth` cells beyond a wall, given its mirror image and where that is.
+template <class Rule, class Cell>
+TESSERA_RULE Cell beyond_wall([[maybe_unused]] const Rule& rule, Boundary boundary,
+                              [[maybe_unused]] Side side, [[maybe_unused]] int depth,
+                              const Cell& inside, [[maybe_unused]] const Site& site) {
+  if constexpr (GivesBeyond<Rule, Cell>) {
+    if (boundary == Boundary::given) return rule.beyond(Wall(site, side, depth), inside);
   }
-
-  [[nodiscard]] TESSERA_RULE typename Rule::Cell at(int dx, int dy) const {
-    const Geometry& geometry = pass.geometry;
-    int column = x + dx;
-    int other_row = row + dy;
-    const bool beside = column < 0 || column >= geometry.width;
-    if (geometry.periodic()) {
-      if (beside) column = wrap(column, geometry.width);
-    } else if (beside || other_row < 0 || other_row >= geometry.height) {
-      if (geometry.boundary == Boundary::closed) return {};
-      column = mirrored(column, geometry.width);
-      other_row = mirrored(other_row, geometry.height);
-    }
-    return to_cell<Rule>(
-        WordsAt<std::uint32_t>{pass.source_row(other_row) + column, geometry.pitch});
-  }
-};
-
-/// The same for bit planes.
-struct GridBits {
-  const Pass& pass;
-  int word;
-  int row;
-
-  [[nodiscard]] TESSERA_RULE WordsAt<std::uint32_t> at(int dx, int dy) const {
-    const Geometry& geometry = pass.geometry;
-    const bool beyond = !geometry.periodic() && !RowRange{0, geometry.height}.holds(row + dy);
-    return {pass.source_row(beyond ? row : row + dy) + wrap(word + dx, geometry.columns),
-            geometry.pitch, all_if(!beyond || geometry.boundary != Boundary::closed)};
-  }
-  [[nodiscard]] TESSERA_RULE WordsAt<std::uint32_t> centre() const { return at(0, 0); }
-
-  template <class OfColumn>
-  [[nodiscard]] TESSERA_RULE auto column(int dx, OfColumn of_column) const {
-    return of_column(at(dx, -1), at(dx, 0), at(dx, 1));
-  }
-};
-
-/// One step of one word, straight from the grid.
-template <class Rule>
-TESSERA_RULE Stored<Rule> update_plainly(const Rule& rule, const Pass& pass, int column, int row) {
-  const Geometry& geometry = pass.geometry;
-  const int y = wrap(row, geometry.height);
-  if constexpr (OnBitPlanes<Rule>) {
-    return update_bits(rule, pass, GridBits{pass, column, row}, 0,
-                       static_cast<std::uint32_t>(column), y, true);
-  } else {
-    const GridCells<Rule> source{pass, column, row};
-    const bool outermost =
-        column == 0 || column == geometry.width - 1 || on_top_or_bottom(geometry, y);
-    if (geometry.boundary == Boundary::fixed && outermost) return to_stored<Rule>(source.at(0, 0));
-    return update_cell(rule, pass, source, 0, column, y);
-  }
+  if (boundary == Boundary::closed) return {};
+  return inside;
 }
 
-template <int N>
-TESSERA_RULE void store_word(const Pass& pass, const Planes<std::uint32_t, N>& cell, int column,
-                             int row) {
-  std::uint32_t* const first = pass.target_row(row) + column;
-  TESSERA_UNROLL
-  for (int plane = 0; plane < N; ++plane) {
-    first[static_cast<std::size_t>(plane) * pass.geometry.pitch] =
-        cell[plane] & pass.geometry.used_bits(column);
-  }
-}
+template <class Rule>
+using SomeTotals = Totals<Gather<std::uint32_t>, std::uint32_t, OnBitPlanes<Rule>, kPrecise<Rule>>;
 
-template <class Rule, class Words, class AnyTotals>
-TESSERA_RULE void measure_members(const Words& words, AnyTotals& totals) {
-  constexpr int kMembers = tessera::min(kPlanes<Rule>, kMostTotals);
-  TESSERA_UNROLL
-  for (int plane = 0; plane < kMembers; ++plane) {
-    if (holds_floats<Rule>(plane)) {
-      totals.mean("", std::bit_cast<float>(words[plane]));
+template <class Rule>
+concept MeasuresAlone = requires(const Rule& rule, const State<Rule>& cell,
+                                 SomeTotals<Rule>& totals) {
+  rule.measure(cell, totals);
+};
+
+/// Whether `measure` sees position and neighbours.
+template <class Rule>
+concept MeasuresAround = OnCells<Rule> && !MeasuresAlone<Rule> &&
+                         requires(const Rule& rule, State<Rule> cell,
+                                  AnyCells<Rule, 0, false> cells, SomeTotals<Rule>& totals) {
+  rule.measure(cell, cells, totals);
+};
+
+/// A rule whose update needs such totals has them taken between steps, by a kernel of their own.
+template <class Rule>
+inline constexpr bool kMeasuresSources = MeasuresAround<Rule> && !kReadsTotals<Rule>;
+template <class Rule>
+inline constexpr bool kMeasuresResults = !MeasuresAround<Rule>;
+
+template <class Cell, class AnyTotals>
+TESSERA_RULE void measure_members(const Cell& cell, AnyTotals& totals) {
+  constexpr int kMembers = tessera::min<int>(EachMember<Cell>::size(), kMostTotals);
+  for_each_index(std::make_index_sequence<kMembers>(), [&](auto index) {
+    const auto value = member_of<decltype(index)::value>(cell);
+    if constexpr (std::is_floating_point_v<decltype(value)>) {
+      totals.mean("", value);
     } else {
-      totals.mean("", static_cast<std::int32_t>(words[plane]));
+      totals.mean("", static_cast<std::int32_t>(value));
     }
-  }
+  });
 }
 
 /// Runs the rule's `measure` into a sink. A rule on cells that has none gets each member's mean.
-template <class Rule, class Words, class Word, class Sink>
-TESSERA_RULE void measure_word(const Rule& rule, const Words& words, const Word& used_bits,
-                               Sink sink) {
-  Totals<Sink, Word, OnBitPlanes<Rule>> totals(sink, used_bits);
-  if constexpr (OnBitPlanes<Rule>) {
-    if constexpr (requires { rule.measure(words, totals); }) rule.measure(words, totals);
-  } else if constexpr (requires { rule.measure(to_cell<Rule>(words), totals); }) {
-    rule.measure(to_cell<Rule>(words), totals);
-  } else {
-    measure_members<Rule>(words, totals);
+template <class Rule, class Cell, class Word, class AnySink>
+TESSERA_RULE void measure_word(const Rule& rule, const Cell& cell, const Word& used_bits,
+                               AnySink sink) {
+  Totals<AnySink, Word, OnBitPlanes<Rule>, kPrecise<Rule>> totals(sink, used_bits);
+  if constexpr (requires { rule.measure(cell, totals); }) {
+    rule.measure(cell, totals);
+  } else if constexpr (OnCells<Rule>) {
+    measure_members(cell, totals);
   }
 }
 
-/// Any cell will do where only the order of `measure`'s calls matters.
+template <class Rule, class Source, class AnySink>
+TESSERA_RULE void measure_around(const Context<Rule>& context, const Source& source, int level,
+                                 int x, int y, AnySink sink) {
+  Totals<AnySink, std::uint32_t, false, kPrecise<Rule>> totals(sink, ~0U);
+  context.rule.measure(
+      source.at(0, 0),
+      Cells<Rule, Source, false>(site_of(context.pass, level, x, y), source, context), totals);
+}
+
 template <class Word>
 struct ZeroWords {
   TESSERA_RULE Word operator[](int /*plane*/) const { return Word(0U); }
 };
 
-template <class Rule, class Word, class Out>
-TESSERA_RULE void flush_totals(const Rule& rule, Accumulator<Word>& totals, bool record, Out out) {
-  measure_word(rule, ZeroWords<Word>{}, Word(0U), Flush<Word, Out>{{totals, record}, out});
-  if constexpr (!OnBitPlanes<Rule>) out.join(kFaultWord, totals.faults);
+template <class Rule>
+TESSERA_RULE auto any_ground() {
+  if constexpr (requires { typename Rule::Ground; }) {
+    return typename Rule::Ground{};
+  } else {
+    return 0;
+  }
+}
+
+/// Any cell will do for a sink that needs only the order of `measure`'s calls.
+template <class Rule, class AnySink>
+TESSERA_RULE void measure_any_cell(const Rule& rule, AnySink sink) {
+  if constexpr (OnBitPlanes<Rule>) {
+    measure_word(rule, ZeroWords<std::uint32_t>{}, 0U, sink);
+  } else if constexpr (MeasuresAround<Rule>) {
+    const auto ground = any_ground<Rule>();
+    Pass pass;
+    pass.ground = &ground;
+    std::uint32_t faults = 0;
+    measure_around(Context<Rule>{rule, pass, faults}, SameCells<State<Rule>, kRadius<Rule>>{}, 0, 0,
+                   0, sink);
+  } else {
+    measure_word(rule, to_cell<State<Rule>>(ZeroWords<std::uint32_t>{}), 0U, sink);
+  }
+}
+
+template <class Rule>
+TESSERA_RULE int index_of_total(const Rule& rule, const char* name) {
+  int found = -1;
+  measure_any_cell(rule, FindTotal{name, found});
+  return found;
+}
+
+/// Runs measure_cells(sink), which measures some cells into that sink, as often as `gather` needs.
+template <class Rule, class AnyGather, class MeasureCells>
+TESSERA_RULE void gather_cells([[maybe_unused]] const Rule& rule, const AnyGather& gather,
+                               const MeasureCells& measure_cells) {
+  if constexpr (kPrecise<Rule>) {
+    measure_cells(NoteSizes{{gather.totals, gather.record}});
+    measure_any_cell(rule, MakeRoom{{gather.totals, gather.record}});
+  }
+  measure_cells(gather);
+}
+
+template <class Rule, class Out>
+TESSERA_RULE void flush_totals(const Rule& rule, Accumulator<std::uint32_t>& totals, bool record,
+                               Out out, bool with_dropped = false) {
+  measure_any_cell(rule, Flush<std::uint32_t, Out>{{totals, record}, out, with_dropped});
+  if constexpr (OnCells<Rule>) out.join(kFaultWord, totals.faults);
 }
 
 }  // namespace tessera::lattice

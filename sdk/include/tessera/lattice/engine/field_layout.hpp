@@ -11,7 +11,7 @@
 namespace tessera::lattice {
 
 struct FieldLayout {
-  enum class Kind : std::int32_t { real, integer, natural, digits, any_digit };
+  enum class Kind : std::int32_t { real, double_real, integer, natural, digits, any_digit };
   enum class Pooling : std::int32_t { first, largest, on_top };
 
   Kind kind = Kind::real;
@@ -24,12 +24,17 @@ struct FieldLayout {
   [[nodiscard]] TESSERA_RULE bool on_bit_planes() const { return kind >= Kind::digits; }
 
   [[nodiscard]] std::size_t element_bytes() const {
-    return element == TESSERA_ELEMENT_U8 ? 1 : (element == TESSERA_ELEMENT_I64 ? 8 : 4);
+    return element == TESSERA_ELEMENT_U8 ? 1 : (takes_eight_bytes() ? 8 : 4);
+  }
+  [[nodiscard]] TESSERA_RULE bool takes_eight_bytes() const {
+    return element == TESSERA_ELEMENT_I64 || element == TESSERA_ELEMENT_F64;
   }
 
-  /// A cell's value, as the bits of a word.
-  [[nodiscard]] TESSERA_RULE std::uint32_t read(const std::uint32_t* row, std::size_t pitch,
+  /// The bits of a cell's value.
+  [[nodiscard]] TESSERA_RULE std::uint64_t read(const std::uint32_t* row, std::size_t pitch,
                                                 std::uint64_t x) const {
+    if (kind == Kind::double_real)
+      return std::uint64_t{row[(plane + 1) * pitch + x]} << 32 | row[plane * pitch + x];
     if (!on_bit_planes()) return row[plane * pitch + x];
     std::uint32_t value = 0;
     for (int digit = 0; digit < planes; ++digit) {
@@ -38,7 +43,9 @@ struct FieldLayout {
     return kind == Kind::any_digit && value != 0 ? 1 : value;
   }
 
-  [[nodiscard]] TESSERA_RULE double number(std::uint32_t value) const {
+  [[nodiscard]] TESSERA_RULE double number(std::uint64_t bits) const {
+    if (kind == Kind::double_real) return std::bit_cast<double>(bits);
+    const auto value = static_cast<std::uint32_t>(bits);
     if (kind == Kind::real) return std::bit_cast<float>(value);
     return kind == Kind::integer ? static_cast<double>(static_cast<std::int32_t>(value)) : value;
   }
@@ -61,45 +68,61 @@ struct FieldLayout {
     return false;
   }
 
-  TESSERA_RULE void store(std::uint32_t value, void* pixels, std::uint64_t index) const {
+  TESSERA_RULE void store(std::uint64_t value, void* pixels, std::uint64_t index) const {
     if (element == TESSERA_ELEMENT_U8) {
       static_cast<std::uint8_t*>(pixels)[index] = static_cast<std::uint8_t>(value);
-    } else if (element == TESSERA_ELEMENT_I64) {
-      static_cast<std::int64_t*>(pixels)[index] = value;
+    } else if (takes_eight_bytes()) {
+      static_cast<std::uint64_t*>(pixels)[index] = value;
     } else {
-      static_cast<std::uint32_t*>(pixels)[index] = value;
+      static_cast<std::uint32_t*>(pixels)[index] = static_cast<std::uint32_t>(value);
     }
   }
 };
 
-/// The rows of cells under one row of pixels, as far as the source holds them.
+/// The cells of a field that lies in the source, for `pixel_value`.
+struct StoredField {
+  const Pass& pass;
+  const FieldLayout& field;
+
+  [[nodiscard]] TESSERA_RULE std::uint64_t read(int x, int y) const {
+    return field.read(pass.source_row(y), pass.geometry.pitch, x);
+  }
+  [[nodiscard]] TESSERA_RULE bool finds_top(RowRange columns, int y) const {
+    return field.finds_top(pass.source_row(y), pass.geometry.pitch, columns.first, columns.end);
+  }
+};
+
+/// The cells under one row or column of pixels, as far as `end`.
+TESSERA_RULE RowRange cells_of_pixel(std::uint64_t origin, std::uint64_t cells,
+                                     std::uint64_t pixels, std::uint64_t pixel, int end) {
+  if (cells == pixels)
+    return {static_cast<int>(origin + pixel), static_cast<int>(origin + pixel + 1)};
+  const auto first = static_cast<int>(first_cell(origin, cells, pixels, pixel));
+  const auto next = static_cast<int>(first_cell(origin, cells, pixels, pixel + 1));
+  return {first, tessera::clamp(next, first + 1, end)};
+}
+
 TESSERA_RULE RowRange rows_of_pixel(const Pass& pass, const tessera_view& view,
                                     std::uint64_t pixel_y) {
-  const auto top = static_cast<int>(first_cell(view.y, view.height, view.pixels_y, pixel_y));
-  const auto next = static_cast<int>(first_cell(view.y, view.height, view.pixels_y, pixel_y + 1));
-  return {top, tessera::clamp(next, top + 1, pass.held.end)};
+  return cells_of_pixel(view.y, view.height, view.pixels_y, pixel_y, pass.counted.end);
 }
 
 /// The value that one pixel of a view shows.
-TESSERA_RULE std::uint32_t pixel_value(const Pass& pass, const FieldLayout& field,
-                                       const tessera_view& view, std::uint64_t pixel_x,
-                                       RowRange rows) {
-  const std::size_t pitch = pass.geometry.pitch;
-  const std::uint64_t left = first_cell(view.x, view.width, view.pixels_x, pixel_x);
-  const std::uint32_t* row =
-      pass.source + (rows.first - pass.held.first) * pass.geometry.row_words();
-  std::uint32_t shown = field.read(row, pitch, left);
+template <class FieldCells>
+TESSERA_RULE std::uint64_t pixel_value(const FieldCells& cells, const tessera_view& view,
+                                       std::uint64_t pixel_x, RowRange rows) {
+  const FieldLayout& field = cells.field;
+  const RowRange columns = cells_of_pixel(view.x, view.width, view.pixels_x, pixel_x, kLargestSide);
+  std::uint64_t shown = cells.read(columns.first, rows.first);
   if (field.pooling == FieldLayout::Pooling::first) return shown;
 
-  const std::uint64_t right =
-      tessera::max(left + 1, first_cell(view.x, view.width, view.pixels_x, pixel_x + 1));
-  for (int y = rows.first; y < rows.end; ++y, row += pass.geometry.row_words()) {
+  for (int y = rows.first; y < rows.end; ++y) {
     if (field.pooling == FieldLayout::Pooling::on_top) {
-      if (field.finds_top(row, pitch, left, right)) return field.top_value;
+      if (cells.finds_top(columns, y)) return field.top_value;
       continue;
     }
-    for (std::uint64_t x = left; x < right; ++x) {
-      const std::uint32_t value = field.read(row, pitch, x);
+    for (int x = columns.first; x < columns.end; ++x) {
+      const std::uint64_t value = cells.read(x, y);
       if (field.number(value) > field.number(shown)) shown = value;
     }
   }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "tessera/lattice/engine/apply.hpp"
+#include "tessera/lattice/engine/mistakes.hpp"
 #include "tessera/lattice/engine/queue.hpp"
 #include "tessera/lattice/rule/describe.hpp"
 #include "tessera/lattice/rule/prepare.hpp"
@@ -14,7 +14,7 @@ namespace tessera::lattice {
 class AnyRule {
  public:
   virtual ~AnyRule() = default;
-  [[nodiscard]] virtual const void* data() const = 0;
+  [[nodiscard]] virtual void* data() = 0;
   /// A copy with these values.
   [[nodiscard]] virtual std::unique_ptr<AnyRule> with(const Values& values) const = 0;
   [[nodiscard]] virtual bool fits() const = 0;
@@ -23,8 +23,20 @@ class AnyRule {
   [[nodiscard]] virtual bool finished(const Tally& totals) const = 0;
   /// Writes one word of each plane, side by side.
   virtual void start(const Pass& pass, int column, int y, std::uint32_t* words) const = 0;
-  /// Throws if `update` looks further than the rule's radius.
-  virtual void check_reach(const Pass& pass) const = 0;
+  /// The faults of `update` on the first cell, which most rules that have any would show.
+  [[nodiscard]] virtual std::uint32_t try_update(const Pass& pass) const = 0;
+  [[nodiscard]] virtual std::vector<TotalLabel> labels() const = 0;
+};
+
+/// What the engine must know of a rule to step it.
+struct Stepping {
+  int radius = 1;          ///< of the widest stage
+  int row_reach = 1;       ///< of a whole step
+  int margin = 0;          ///< rows that measuring and deriving see beyond their own
+  int between_planes = 0;  ///< of the largest cell that a stage hands on
+  bool staged = false;
+  bool measures_around = false;
+  bool reads_totals = false;
 };
 
 struct RuleType {
@@ -32,7 +44,9 @@ struct RuleType {
   std::shared_ptr<const AnyRule> prototype;
   int planes = 0;
   int cells_per_word = 1;
-  int radius = 1;
+  Stepping stepping;
+  bool has_doubles = false;
+  bool can_finish = false;
   std::size_t ground_bytes = 0;
   Kernels cpu;
   Kernels cuda;
@@ -41,12 +55,30 @@ struct RuleType {
 /// `model` is the text under which the CUDA kernels were registered.
 Model make_model(const char* model, std::vector<RuleType> types);
 
+/// The sink that only notes what `measure` calls its totals.
+struct NoteLabels {
+  std::vector<TotalLabel>& labels;
+
+  [[nodiscard]] static bool wants(const TotalLabel& /*label*/) { return true; }
+  template <class Term>
+  void take(const TotalLabel& label, const Term& /*term*/) const {
+    labels.push_back(label);
+  }
+};
+
+template <class Rule>
+std::vector<TotalLabel> labels_of(const Rule& rule) {
+  std::vector<TotalLabel> labels;
+  measure_any_cell(rule, NoteLabels{labels});
+  return labels;
+}
+
 template <class Rule>
 class RuleAdapter final : public AnyRule {
  public:
-  explicit RuleAdapter(const Describe<Rule>& description) : description_(description) {}
+  explicit RuleAdapter(const Describe<Described<Rule>>& description) : description_(description) {}
 
-  [[nodiscard]] const void* data() const override { return &rule_; }
+  [[nodiscard]] void* data() override { return &rule_; }
 
   [[nodiscard]] std::unique_ptr<AnyRule> with(const Values& values) const override {
     auto copy = std::make_unique<RuleAdapter>(*this);
@@ -77,32 +109,20 @@ class RuleAdapter final : public AnyRule {
     for (int plane = 0; plane < kPlanes<Rule>; ++plane) words[plane] = cell[plane];
   }
 
-  void check_reach([[maybe_unused]] const Pass& pass) const override {
-    if constexpr (!OnBitPlanes<Rule>) {
-      update_cell(rule_, pass,
-                  ReachCheck<typename Rule::Cell>{to_cell<Rule>(start_word(rule_, pass, 0U, 0))}, 0,
-                  0, 0);
+  [[nodiscard]] std::uint32_t try_update([[maybe_unused]] const Pass& pass) const override {
+    std::uint32_t faults = 0;
+    if constexpr (OnCells<Rule>) {
+      const auto cell = to_cell<State<Rule>>(start_word(rule_, pass, 0U, 0));
+      update_cell<0>(Context<Rule>{rule_, pass, faults},
+                     SameCells<State<Rule>, kRadius<Rule>>{cell}, 0, 0, 0);
     }
+    return faults;
   }
 
+  [[nodiscard]] std::vector<TotalLabel> labels() const override { return labels_of(rule_); }
+
  private:
-  template <class Cell>
-  struct ReachCheck {
-    Cell cell;
-
-    [[nodiscard]] TESSERA_RULE Cell at([[maybe_unused]] int dx, [[maybe_unused]] int dy) const {
-#ifndef __CUDA_ARCH__
-      const int reach = tessera::max(tessera::abs(dx), tessera::abs(dy));
-      if (reach > kRadius<Rule>) {
-        throw failed("the rule reads a cell ", reach,
-                     " away; add `static constexpr int radius = ", reach, ";` (or more) to it");
-      }
-#endif
-      return cell;
-    }
-  };
-
-  const Describe<Rule>& description_;
+  const Describe<Described<Rule>>& description_;
   Rule rule_{};
 };
 

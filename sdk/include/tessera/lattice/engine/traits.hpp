@@ -1,12 +1,10 @@
-// What the engine learns from a rule's type, and its complaints about common mistakes.
+// What the engine learns from a rule's type.
 #pragma once
 
-#include <bit>
-#include <type_traits>
-#include <utility>
+#include <concepts>
 
-#include "tessera/lattice/rule/planes.hpp"
-#include "tessera/math.hpp"
+#include "tessera/lattice/engine/members.hpp"
+#include "tessera/lattice/rule/features.hpp"
 
 namespace tessera::lattice {
 
@@ -20,136 +18,101 @@ concept OnCells = requires {
   typename Rule::Cell;
 };
 
-/// Becomes whichever four-byte member it initialises.
-struct MemberWord {
-  std::uint32_t bits;
-
-  template <class Member>
-  requires(sizeof(Member) == 4 && (std::is_arithmetic_v<Member> || std::is_enum_v<Member>))
-      // NOLINTNEXTLINE(google-explicit-constructor)
-      TESSERA_RULE constexpr
-      operator Member() const {
-    return std::bit_cast<Member>(bits);
-  }
-};
-
-/// Becomes all ones in a float, and zero in any other member.
-struct FloatMarker {
-  template <class Member>
-  requires(std::is_arithmetic_v<Member> || std::is_enum_v<Member>)
-      // NOLINTNEXTLINE(google-explicit-constructor)
-      constexpr
-      operator Member() const {
-    return static_cast<Member>(std::is_floating_point_v<Member>);
-  }
-};
-
-template <class Cell, std::size_t... kIndex>
-constexpr bool made_of_words(std::index_sequence<kIndex...> /*members*/) {
-  return requires { Cell{MemberWord{kIndex}...}; };
-}
-
-template <class Cell>
-concept WordCell = std::is_aggregate_v<Cell> && std::is_trivially_copyable_v<Cell> && sizeof(Cell) %
-                           4 ==
-                       0 &&
-                   made_of_words<Cell>(std::make_index_sequence<sizeof(Cell) / 4>());
+template <class Rule>
+concept HasFeatures = std::same_as<decltype(&Rule::features), const Features*>;
 
 template <class Rule>
-constexpr int count_planes() {
-  if constexpr (OnBitPlanes<Rule>) {
-    return Rule::planes;
-  } else {
-    return sizeof(typename Rule::Cell) / 4;
-  }
+constexpr Features features_of() {
+  if constexpr (HasFeatures<Rule>) return Rule::features;
+  return {};
 }
 
 template <class Rule>
-inline constexpr int kPlanes = count_planes<Rule>();
-
-/// A cell, or 32 cells on bit planes, as it is stored.
+inline constexpr bool kOnLine = features_of<Rule>().dimensions == 1;
 template <class Rule>
-using Stored = Planes<std::uint32_t, kPlanes<Rule>>;
-
-template <class Cell, class Words, std::size_t... kIndex>
-TESSERA_RULE Cell assemble(const Words& words, std::index_sequence<kIndex...> /*members*/) {
-  return Cell{MemberWord{words[kIndex]}...};
-}
-
-template <class Rule, class Words>
-TESSERA_RULE typename Rule::Cell to_cell(const Words& words) {
-  return assemble<typename Rule::Cell>(words, std::make_index_sequence<kPlanes<Rule>>());
-}
-
+inline constexpr bool kHexagonal = features_of<Rule>().hexagonal;
 template <class Rule>
-TESSERA_RULE Stored<Rule> to_stored(const typename Rule::Cell& cell) {
-  return std::bit_cast<Stored<Rule>>(cell);
-}
-
-/// What lies beyond a closed boundary.
+inline constexpr bool kReadsTotals = features_of<Rule>().reads_totals;
 template <class Rule>
-TESSERA_RULE Stored<Rule> outside() {
-  if constexpr (OnBitPlanes<Rule>) {
-    return {};
-  } else {
-    return to_stored<Rule>(typename Rule::Cell{});
-  }
-}
-
-template <class Rule, std::size_t... kIndex>
-constexpr std::uint64_t find_floats(std::index_sequence<kIndex...> /*members*/) {
-  if constexpr (OnBitPlanes<Rule>) {
-    return 0;
-  } else {
-    const auto marked =
-        std::bit_cast<Stored<Rule>>(typename Rule::Cell{(void(kIndex), FloatMarker{})...});
-    return (... | (std::uint64_t{marked[kIndex] != 0} << kIndex));
-  }
-}
-
-/// A bit for each plane that holds floats.
+inline constexpr bool kStaged = features_of<Rule>().stages.count > 0;
 template <class Rule>
-inline constexpr std::uint64_t kFloatPlanes =
-    find_floats<Rule>(std::make_index_sequence<kPlanes<Rule>>());
+inline constexpr int kStages = kStaged<Rule> ? features_of<Rule>().stages.count : 1;
 
+/// A `radius` that is no constant is the model's own business, such as that of a cylinder.
 template <class Rule>
-TESSERA_RULE constexpr bool holds_floats(int plane) {
-  constexpr std::uint64_t kFloats = kFloatPlanes<Rule>;
-  return (kFloats >> plane & 1U) != 0;
-}
-
-/// An infinity counts too: it is a NaN in the making, and no total can hold it.
-template <class Rule, class Words>
-TESSERA_RULE bool has_nan(const Words& words) {
-  bool found = false;
-  if constexpr (kFloatPlanes<Rule> != 0) {
-    TESSERA_UNROLL
-    for (int plane = 0; plane < kPlanes<Rule>; ++plane) {
-      const auto value = std::bit_cast<float>(words[plane]);
-
-      if (holds_floats<Rule>(plane))
-        found |= !(tessera::abs(value) <= std::numeric_limits<float>::max());
-    }
-  }
-  return found;
-}
-
-template <class Rule>
-constexpr int find_radius() {
-  if constexpr (requires { Rule::radius; }) {
-    return Rule::radius;
+constexpr int radius_of(int stage) {
+  if constexpr (kStaged<Rule>) {
+    return features_of<Rule>().stages.radius[stage];
+  } else if constexpr (requires { requires std::is_member_pointer_v<decltype(&Rule::radius)>; }) {
+    return 1;
+  } else if constexpr (requires { typename std::integral_constant<int, int(Rule::radius)>; }) {
+    return tessera::max(static_cast<int>(Rule::radius), 1);
   } else {
     return 1;
   }
 }
 
+/// The sum of the first stages' radii, or with `largest` the greatest.
 template <class Rule>
-inline constexpr int kRadius = find_radius<Rule>();
+constexpr int join_radii(int stages, bool largest) {
+  int joined = 0;
+  for (int stage = 0; stage < stages; ++stage) {
+    const int radius = radius_of<Rule>(stage);
+    joined = largest ? tessera::max(joined, radius) : joined + radius;
+  }
+  return joined;
+}
+
+template <class Rule, int kStage = 0>
+inline constexpr int kRadius = radius_of<Rule>(kStage);
+template <class Rule, int kStage = 0>
+inline constexpr int kRadiusY = kOnLine<Rule> ? 0 : kRadius<Rule, kStage>;
+template <class Rule>
+inline constexpr int kLargestRadius = join_radii<Rule>(kStages<Rule>, true);
+/// How far the first stages, by default all of a step, see.
+template <class Rule, int kFirstStages = kStages<Rule>>
+inline constexpr int kReach = join_radii<Rule>(kFirstStages, false);
+template <class Rule>
+using EachStage = std::make_index_sequence<kStages<Rule>>;
+
+template <class Rule>
+struct StateOf {
+  using Type = typename Rule::Cell;
+};
+template <OnBitPlanes Rule>
+struct StateOf<Rule> {
+  using Type = Planes<std::uint32_t, Rule::planes>;
+};
+
+/// A cell, or 32 cells on bit planes.
+template <class Rule>
+using State = typename StateOf<Rule>::Type;
+
+template <class Rule>
+inline constexpr int kPlanes = kCellPlanes<State<Rule>>;
+
+/// How many of a cell's first planes its neighbours can ask for.
+template <class Cell>
+inline constexpr int kSeenPlanes = kCellPlanes<Cell>;
+
+/// A rule that the first SDK could not have taken has no figures to keep.
+template <class Rule>
+inline constexpr bool kPrecise = OnCells<Rule> && (HasFeatures<Rule> || kHasDoubles<State<Rule>>);
 
 /// Whether `update_shortcut` may stand in for `update` while `shortcut()` is true.
 template <class Rule>
 concept HasShortcut = requires(const Rule& rule) {
   rule.shortcut();
+};
+
+template <class Rule, class Cell>
+concept GivesBeyond = HasFeatures<Rule> && requires(const Rule& rule, Wall wall, Cell inside) {
+  { rule.beyond(wall, inside) } -> std::same_as<Cell>;
+};
+
+template <class Rule>
+concept Derives = HasFeatures<Rule> && OnCells<Rule> && requires {
+  typename Rule::Derived;
 };
 
 }  // namespace tessera::lattice

@@ -74,19 +74,21 @@ class BitCells : public BitSites<Word> {
       return columns;
     }
     const Column outside = of_column(Nothing{}, Nothing{}, Nothing{});
-    const Bits closed(all_if(geometry_.boundary == Boundary::closed));
-    const Bits wall(all_if(!geometry_.periodic()));
+    const Bits closed_west(all_if(geometry_.sides.left == Boundary::closed));
+    const Bits closed_east(all_if(geometry_.sides.right == Boundary::closed));
+    const Bits wall(all_if(!geometry_.wraps_x()));
     TESSERA_UNROLL
     for (int plane = 0; plane < Column::kCount; ++plane) {
       const Bits& here = columns.centre[plane];
-      const Bits beyond = select(closed, outside[plane], here);
+      const Bits beyond_west = select(closed_west, outside[plane], here);
+      const Bits beyond_east = select(closed_east, outside[plane], here);
       // The last word of a row may be short, so the bits that cross the seam move further.
       const Bits west = from_west(here, columns.west[plane]);
       const Bits east = from_east(here, columns.east[plane]);
       const Bits seam_west = columns.west[plane] >> (geometry_.last_cells - 1);
       const Bits seam_east = columns.east[plane] << (geometry_.last_cells - 1);
-      columns.west[plane] = select(left_edge(), select(wall, beyond, seam_west), west);
-      columns.east[plane] = select(right_edge(), select(wall, beyond, seam_east), east);
+      columns.west[plane] = select(left_edge(), select(wall, beyond_west, seam_west), west);
+      columns.east[plane] = select(right_edge(), select(wall, beyond_east, seam_east), east);
     }
     return columns;
   }

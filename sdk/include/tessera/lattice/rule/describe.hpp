@@ -1,14 +1,12 @@
 // What a rule's `describe` is given.
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "tessera/lattice/engine/field_layout.hpp"
+#include "tessera/lattice/engine/plan.hpp"
 #include "tessera/lattice/engine/traits.hpp"
-#include "tessera/lattice/rule/tally.hpp"
 #include "tessera/model/binding.hpp"
 
 namespace tessera {
@@ -24,21 +22,20 @@ class CellWriter {
 
   /// On bit planes: writes the digits of `number` to `planes` planes from `first` on.
   void set_planes(int first, int planes, std::uint32_t number) const;
-  /// On cells: writes the bits of the member with this index.
+  /// On cells: writes the bits of the member with this index. A double counts as two.
   void set_member(int index, std::uint32_t bits) const { row_[index * pitch_ + x_] = bits; }
 
   /// On cells: the whole cell.
   template <class Cell>
   [[nodiscard]] Cell get() const {
-    Planes<std::uint32_t, sizeof(Cell) / 4> words;
-    for (int index = 0; index < int{sizeof(Cell) / 4}; ++index)
-      words[index] = row_[index * pitch_ + x_];
-    return std::bit_cast<Cell>(words);
+    lattice::CellWords<Cell> words;
+    for (int index = 0; index < words.kCount; ++index) words[index] = row_[index * pitch_ + x_];
+    return lattice::to_cell<Cell>(words);
   }
   template <class Cell>
   void set(const Cell& cell) const {
-    const auto words = std::bit_cast<Planes<std::uint32_t, sizeof(Cell) / 4>>(cell);
-    for (int index = 0; index < int{sizeof(Cell) / 4}; ++index) set_member(index, words[index]);
+    const auto words = lattice::to_words(cell);
+    for (int index = 0; index < words.kCount; ++index) set_member(index, words[index]);
   }
 
  private:
@@ -47,44 +44,6 @@ class CellWriter {
   std::uint64_t x_;
   std::uint64_t step_;
 };
-
-namespace lattice {
-
-struct FieldPlan {
-  Field* field = nullptr;
-  FieldLayout layout;
-  bool layer = false;  ///< read-only, and not stored in the grid
-  /// Writes a checked value, if the layout does not say how.
-  std::function<void(const void* rule, const CellWriter& cell, double value)> write;
-};
-
-struct ObservablePlan {
-  Observable* observable = nullptr;
-  std::function<double(const void* rule, const Tally& totals)> formula;
-};
-
-/// All that `describe` said beyond the plain Description.
-struct Plan {
-  Description* description = nullptr;
-  std::vector<TotalLabel> totals;
-  std::deque<FieldPlan> fields;
-  std::vector<ObservablePlan> observables;
-  std::vector<Boundary> boundaries = {Boundary::periodic, Boundary::closed, Boundary::no_flux,
-                                      Boundary::fixed};
-  int default_width = 512;
-  int default_height = 512;
-  const char* whole = "the grid";  ///< what totals are taken over
-
-  FieldPlan& add_field(std::string name, std::string help, FieldLayout layout);
-  Observable& observe_total(const std::string& name, std::string help);
-  void observe_member(const FieldPlan& field, bool mean);
-  /// If no observable was named, makes one of each total.
-  void observe_remaining_totals();
-  /// Does that, and adds the grid's parameters.
-  void complete();
-};
-
-}  // namespace lattice
 
 template <class Rule>
 class LatticeField {
@@ -104,6 +63,12 @@ class LatticeField {
   }
   /// The picture shows this field, not the first.
   LatticeField& shown() { return after(field_.field->flags(TESSERA_FIELD_SHOWN)); }
+  /// It is drawn over the field that is shown, wherever it is not 0.
+  LatticeField& overlay() { return after(field_.field->overlay()); }
+  /// It is a vector's component along x (axis 0) or y (1).
+  LatticeField& component_of(std::string vector, std::uint32_t axis) {
+    return after(field_.field->component_of(std::move(vector), axis));
+  }
   /// It can be neither given as an input nor painted.
   LatticeField& read_only() {
     return after(field_.field->flags(0, TESSERA_FIELD_INPUT | TESSERA_FIELD_WRITABLE));
@@ -148,11 +113,11 @@ class Describe : public RuleDescription<Rule> {
   using Layout = lattice::FieldLayout;
 
  public:
-  explicit Describe(std::vector<lattice::TotalLabel> totals) : plan_{this, std::move(totals)} {}
+  explicit Describe(const std::vector<lattice::TotalLabel>& labels) : plan_(this, labels) {}
   Describe(const Describe&) = delete;
   Describe& operator=(const Describe&) = delete;
 
-  /// A member of the cell.
+  /// A member of the cell, or of the rule's Derived.
   template <class Member, class Cell>
   LatticeField<Rule> field(Member Cell::*member, std::string name, std::string help = "") {
     static_assert(!std::is_same_v<Cell, Rule>,
@@ -161,13 +126,20 @@ class Describe : public RuleDescription<Rule> {
     const Cell cell{};
     const auto offset =
         reinterpret_cast<const char*>(&(cell.*member)) - reinterpret_cast<const char*>(&cell);
-    Layout layout{Layout::Kind::integer, static_cast<int>(offset / 4), 1, TESSERA_ELEMENT_I32};
-    if constexpr (std::is_floating_point_v<Member>) {
+    Layout layout{Layout::Kind::integer, lattice::plane_at<Cell>(offset), 1, TESSERA_ELEMENT_I32};
+    if constexpr (std::is_same_v<Member, double>) {
+      layout = {Layout::Kind::double_real, layout.plane, 2, TESSERA_ELEMENT_F64};
+    } else if constexpr (std::is_floating_point_v<Member>) {
       layout = {Layout::Kind::real, layout.plane};
     } else if constexpr (std::is_unsigned_v<Member>) {
       layout = {Layout::Kind::natural, layout.plane, 1, TESSERA_ELEMENT_I64};
     }
-    return {plan_, plan_.add_field(std::move(name), std::move(help), layout)};
+    lattice::FieldPlan& added = plan_.add_field(std::move(name), std::move(help), layout);
+    added.member = lattice::member_at<Cell>(offset);
+    if constexpr (requires { requires std::is_same_v<Cell, typename Rule::Derived>; })
+      added.derived = !std::is_base_of_v<Cell, typename Rule::Cell>;
+    LatticeField<Rule> result(plan_, added);
+    return added.derived ? result.read_only() : result;
   }
 
   /// On bit planes: the number whose digits are `planes` planes from `first` on.
@@ -206,10 +178,64 @@ class Describe : public RuleDescription<Rule> {
     return added;
   }
 
-  /// The first is the default. By default all four are offered.
-  void boundaries(std::vector<Boundary> offered) { plan_.boundaries = std::move(offered); }
+  /// A histogram of bursts, such as avalanches: the sums of a tally over each unbroken run of steps
+  /// at which it is not zero. Bin i is from edges[i] up to, but without, edges[i + 1].
+  Observable& bursts(std::string name, std::string help, const std::string& tally,
+                     std::vector<double> edges) {
+    return plan_.observe_bursts(std::move(name), std::move(help), tally, std::move(edges));
+  }
 
-  void default_size(int width, int height) {
+  /// The first is the default. By default all but `given` are offered.
+  void boundaries(std::vector<Boundary> offered) { plan_.boundaries = std::move(offered); }
+  /// One for each side, in place of the parameter `boundary`.
+  void sides(const lattice::Sides& each) {
+    sides([each](const Rule& /*rule*/) { return each; });
+  }
+  /// The same, where parameters that are not live decide.
+  void sides(std::function<lattice::Sides(const Rule&)> each) {
+    plan_.sides = [each](const void* rule) { return each(as_rule(rule)); };
+  }
+
+  /// Steps last this long, and the observable `time` adds them up.
+  template <std::floating_point Real, class Owner>
+  void time_step(Real Owner::*dt) {
+    plan_.time_step = [dt](const void* rule) {
+      const Real step = as_rule(rule).*dt;
+      return sizeof step == 4 ? widen_decimal(static_cast<float>(step)) : static_cast<double>(step);
+    };
+  }
+
+  /// fill(rule) gives the entries as a std::vector, after each `configure` and `prepare`.
+  template <class Entry, class Owner, class Fill>
+  void table(lattice::Table<Entry> Owner::*member, Fill fill) {
+    plan_.tables.emplace_back([member, fill](void* rule, lattice::TableStore& store) {
+      static_cast<Rule*>(rule)->*member = store.keep<Entry>(fill(as_rule(rule)));
+    });
+  }
+
+  /// weight(rule, dx, dy) gives each within the rule's radius. They are then scaled to add up to
+  /// `sum`, unless that is 0.
+  template <class Real, class Owner, class Weight>
+  void weights(lattice::Weights<Real> Owner::*member, Weight weight, double sum = 1) {
+    ++plan_.weights;
+    plan_.tables.emplace_back([=, this](void* rule, lattice::TableStore& store) {
+      static_cast<Rule*>(rule)->*member = lattice::tabulate_weights<Real>(
+          plan_, store, [&](int dx, int dy) -> double { return weight(as_rule(rule), dx, dy); },
+          sum);
+    });
+  }
+
+  /// Promises that a cell changes only within the radius of one that this tally of truths counts,
+  /// so that the rest of the grid need not be stepped.
+  void quiet_without(const char* tally) {
+    quiet_without([tally](const Rule& /*rule*/) { return tally; });
+  }
+  /// The same, where the parameters decide which tally that is, or null for none.
+  void quiet_without(std::function<const char*(const Rule&)> tally) {
+    plan_.busy_tally = [tally](const void* rule) { return tally(as_rule(rule)); };
+  }
+
+  void default_size(int width, int height = 1) {
     plan_.default_width = width;
     plan_.default_height = height;
   }
@@ -217,6 +243,8 @@ class Describe : public RuleDescription<Rule> {
   [[nodiscard]] lattice::Plan& plan() { return plan_; }
 
  private:
+  static const Rule& as_rule(const void* rule) { return *static_cast<const Rule*>(rule); }
+
   lattice::Plan plan_;
 };
 

@@ -29,7 +29,8 @@ class Prepare {
   [[nodiscard]] virtual const lattice::Geometry& geometry() const = 0;
   [[nodiscard]] int width() const { return geometry().width; }
   [[nodiscard]] int height() const { return geometry().height; }
-  [[nodiscard]] Boundary boundary() const { return geometry().boundary; }
+  /// That of the left side, where the sides differ.
+  [[nodiscard]] Boundary boundary() const { return geometry().sides.left; }
 
   /// Gives the grid the size of a file. Refused if the user or an input asked for another.
   virtual void resize(std::uint64_t width, std::uint64_t height, const std::string& source) = 0;

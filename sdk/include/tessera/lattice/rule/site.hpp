@@ -15,12 +15,15 @@ inline constexpr std::uint64_t kStartStep = (std::uint64_t{1} << 44) - 1;
 class Site {
  public:
   TESSERA_RULE Site(const lattice::Geometry& geometry, RandomKey key, std::uint64_t steps_done,
-                    int column, int row)
+                    int column, int row, double now = 0)
       : x(column),
         y(row),
         width(geometry.width),
         height(geometry.height),
         step(steps_done),
+        time_(now),
+        wraps_x_(geometry.wraps_x()),
+        wraps_y_(geometry.wraps_y()),
         key_(key),
         random_(random_at(column, row, 0)) {}
 
@@ -29,6 +32,9 @@ class Site {
   int width;
   int height;
   std::uint64_t step;  ///< in `update`: steps done so far
+
+  /// Physical time; under an integrator, that of the stage. Without a time step, the steps done.
+  [[nodiscard]] TESSERA_RULE double time() const { return time_; }
 
   /// This cell's draws for this step. Each use goes on where the last one stopped.
   [[nodiscard]] TESSERA_RULE Random& random() const { return random_; }
@@ -40,13 +46,37 @@ class Site {
         {key_, static_cast<std::uint32_t>(column), static_cast<std::uint32_t>(row), step, purpose});
   }
 
+  /// The draws of the cell dx to the right and dy down, which wraps round where the grid does.
+  [[nodiscard]] TESSERA_RULE Random random_of(int dx, int dy, std::uint32_t purpose) const {
+    return random_at(moved(x, dx, width, wraps_x_), moved(y, dy, height, wraps_y_), purpose);
+  }
+
   /// True on the two colours of a chessboard in turn, for rules whose neighbours must not change
   /// together. A periodic grid then needs even sides.
   [[nodiscard]] TESSERA_RULE bool my_turn() const {
     return ((static_cast<std::uint32_t>(x + y) + low_word(step)) & 1U) == 0;
   }
 
+ protected:
+  TESSERA_RULE void move(int dx, int dy) {
+    x = moved(x, dx, width, wraps_x_);
+    y = moved(y, dy, height, wraps_y_);
+    random_ = random_at(x, y, 0);
+  }
+  TESSERA_RULE void wait(double duration) { time_ += duration; }
+
  private:
+  /// Only `by` is divided, so that a loop over cells vectorises.
+  TESSERA_RULE static int moved(int index, int by, int size, bool wraps) {
+    if (by == 0) return index;
+    const int near = index + (wraps ? by % size : by);
+    const int period = wraps ? size : 0;
+    return near + (near < 0 ? period : 0) - (near >= size ? period : 0);
+  }
+
+  double time_;
+  bool wraps_x_;
+  bool wraps_y_;
   RandomKey key_;
   mutable Random random_;
 };

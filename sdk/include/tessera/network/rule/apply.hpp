@@ -8,12 +8,6 @@
 
 namespace tessera::network {
 
-/// A node is stored and measured as a lattice's cell is.
-template <class Rule>
-struct NodeAsCell {
-  using Cell = typename Rule::Node;
-};
-
 template <class Sink>
 using NodeTotals = lattice::Totals<Sink, std::uint32_t, false>;
 using NodeAccumulator = lattice::Accumulator<std::uint32_t>;
@@ -61,8 +55,7 @@ TESSERA_RULE void measure_node(const Rule& rule, const Nodes<typename Rule::Node
   } else if constexpr (MeasuresNode<Rule>) {
     rule.measure(nodes.centre(), totals);
   } else {
-    lattice::measure_members<NodeAsCell<Rule>>(lattice::to_stored<NodeAsCell<Rule>>(nodes.centre()),
-                                               totals);
+    lattice::measure_members(nodes.centre(), totals);
   }
 }
 
@@ -87,12 +80,12 @@ TESSERA_RULE void measure_nodes(const Rule& rule, const NodePass& pass, std::uin
       tessera::min<std::uint64_t>(pass.adjacency.nodes, first + stride * lattice::kMostTermsAtOnce);
   for (std::uint64_t node = first; node < end; node += stride) {
     const Nodes<typename Rule::Node> nodes(pass, static_cast<std::uint32_t>(node));
-    if (lattice::has_nan<NodeAsCell<Rule>>(lattice::to_stored<NodeAsCell<Rule>>(nodes.centre()))) {
+    if (lattice::has_nan(nodes.centre())) {
       totals.faults |= lattice::kNanFault;
     }
-    measure_node(rule, nodes, lattice::Gather<std::uint32_t>{totals, kRecord, true});
+    measure_node(rule, nodes, lattice::GatherAll{{{totals, kRecord}}, nullptr});
   }
-  measure_any_node(rule, lattice::Flush<std::uint32_t, Out>{{totals, kRecord, true}, out});
+  measure_any_node(rule, lattice::Flush<std::uint32_t, Out>{{totals, kRecord}, out, true});
   out.join(lattice::kFaultWord, totals.faults);
 }
 

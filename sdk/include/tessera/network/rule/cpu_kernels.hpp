@@ -31,15 +31,14 @@ void measure_on_cpu(const CpuNetwork& network, const void* rule, const NodePass&
   std::mutex merging;
   for_each_range(network.host(), pass.adjacency.nodes, kNodesATask,
                  [&](std::uint64_t first, std::uint64_t /*end*/) {
-                   std::uint64_t partial[lattice::word_of_total(lattice::kMostTotals)] = {};
+                   std::uint64_t partial[lattice::kMostPartialWords] = {};
                    if (sums.record) {
                      measure_nodes<true>(measuring, pass, first, 1, lattice::ToPartial{partial});
                    } else {
                      measure_nodes<false>(measuring, pass, first, 1, lattice::ToPartial{partial});
                    }
                    const std::lock_guard lock(merging);
-                   lattice::merge_partials(sums.partials, partial, 1, sums.partial_words,
-                                           sums.extreme_totals);
+                   lattice::merge_partials(sums.partials, partial, 1, sums.format);
                  });
 }
 
@@ -47,13 +46,13 @@ template <class Rule>
 NodeRuleType node_rule_type() {
   std::vector<lattice::TotalLabel> labels;
   measure_any_node(Rule{}, lattice::NoteLabels{labels});
-  const auto description = std::make_shared<Describe<Rule>>(std::move(labels));
+  const auto description = std::make_shared<Describe<Rule>>(labels);
   description->plan().whole = "the nodes";
   Rule::describe(*description);
 
   NodeRuleType type{{description, &description->plan()},
-                    lattice::kPlanes<NodeAsCell<Rule>>,
-                    lattice::kFloatPlanes<NodeAsCell<Rule>> != 0};
+                    lattice::kCellPlanes<typename Rule::Node>,
+                    lattice::kHasReals<typename Rule::Node>};
   type.make_rule = [description](const Values& values, [[maybe_unused]] const Host& host) {
     const auto rule = std::make_shared<Rule>();
     description->assign(*rule, values);

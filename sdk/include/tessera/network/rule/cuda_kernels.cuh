@@ -1,7 +1,7 @@
 // A network rule's GPU kernels: a thread for each node.
 #pragma once
 
-#include "tessera/lattice/cuda/queue.cuh"
+#include "tessera/lattice/cuda/block_totals.cuh"
 #include "tessera/network/cuda_network.cuh"
 #include "tessera/network/rule/apply.hpp"
 #include "tessera/network/rule/engine.hpp"
@@ -18,12 +18,12 @@ template <class Rule, bool kRecord>
 __global__ void __launch_bounds__(kBlockThreads)
     measure_kernel(const __grid_constant__ Rule rule, const __grid_constant__ NodePass pass,
                    const __grid_constant__ lattice::Pass sums) {
-  const lattice::BlockTotals<1> totals(sums);
+  const lattice::StepTotals<kBlockThreads> totals(sums.format, 1);
   for (std::uint64_t done = 0; done < pass.adjacency.nodes;
        done += grid_threads() * lattice::kMostTermsAtOnce) {
     measure_nodes<kRecord>(rule, pass, done + grid_thread(), grid_threads(), totals.level(0));
   }
-  totals.publish();
+  totals.publish(sums.partials, 1);
 }
 
 template <class Rule>

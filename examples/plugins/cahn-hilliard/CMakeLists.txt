@@ -1,0 +1,1 @@
+tessera_add_plugin(cahn-hilliard cahn_hilliard.cpp)
