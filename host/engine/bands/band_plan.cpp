@@ -18,6 +18,12 @@ constexpr uint64_t slices_held_back = 2;
 
 uint64_t reach_of(const BandNeeds& needs) { return std::max<uint64_t>(1, needs.layout.reach); }
 
+// The most steps that a trip can take with this many ghost rows.
+uint64_t steps_within(const BandNeeds& needs, uint64_t ghosts) {
+  const uint64_t steps = (ghosts - std::min(ghosts, needs.layout.margin)) / reach_of(needs);
+  return needs.layout.most_steps == 0 ? steps : std::min(steps, needs.layout.most_steps);
+}
+
 // The spare buffers and a rank's halo are main memory, so they count on the CPU alone.
 uint64_t bytes_per_row(const BandNeeds& needs, unsigned lanes) {
   const uint64_t buffers = needs.backend == Backend::cpu ? lanes + slices_held_back + 1 : 0;
@@ -55,37 +61,41 @@ RowRange RowRange::overlap(const RowRange& other) const {
   return {begin, std::max(begin, std::min(end(), other.end())) - begin};
 }
 
-// Slices of at most 2 * reach - 1 rows have at least `reach` each, however the rows divide.
+uint64_t ghost_rows(const tessera_band_layout& layout, uint64_t steps) {
+  return steps * std::max<uint64_t>(1, layout.reach) + layout.margin;
+}
+
+// Slices of at most 2 n - 1 rows have at least n each, however the rows divide.
 uint64_t least_working_memory(const BandNeeds& needs) {
-  return (4 * reach_of(needs) - 1) * bytes_per_row(needs, 1);
+  return (4 * ghost_rows(needs.layout, 1) - 1) * bytes_per_row(needs, 1);
 }
 
 BandPlan plan_bands(const BandNeeds& needs, uint64_t limit) {
   const bool on_gpu = needs.backend == Backend::cuda;
-  const uint64_t reach = reach_of(needs);
+  const uint64_t roomy = 12 * ghost_rows(needs.layout, 1);
   BandPlan plan;
   plan.lanes = needs.lanes != 0 ? needs.lanes : on_gpu ? gpu_lanes : 1;
-  while (plan.lanes > 1 && limit / bytes_per_row(needs, plan.lanes) < 12 * reach) --plan.lanes;
+  while (plan.lanes > 1 && limit / bytes_per_row(needs, plan.lanes) < roomy) --plan.lanes;
 
   const uint64_t rows_with_ghosts = limit / bytes_per_row(needs, plan.lanes);
-  plan.depth = std::clamp<uint64_t>(std::bit_floor(rows_with_ghosts / (6 * reach)), 1,
+  plan.depth = std::clamp<uint64_t>(std::bit_floor(steps_within(needs, rows_with_ghosts / 6)), 1,
                                     on_gpu ? deepest_gpu_trip : deepest_cpu_trip);
-  const uint64_t halo = plan.depth * reach;
+  const uint64_t halo = ghost_rows(needs.layout, plan.depth);
   const uint64_t rows = std::min(rows_with_ghosts - 2 * halo, most_useful_rows(needs, halo));
   plan.slices = (needs.rows + rows - 1) / rows;
 
   const uint64_t shortest_slice = needs.rows / plan.slices;
-  plan.depth = std::clamp<uint64_t>(std::bit_floor(shortest_slice / (3 * reach)), 1, plan.depth);
+  plan.depth =
+      std::clamp<uint64_t>(std::bit_floor(steps_within(needs, shortest_slice / 3)), 1, plan.depth);
   plan.lanes = static_cast<unsigned>(std::min<uint64_t>(plan.lanes, plan.slices));
   plan.spares = std::min(plan.slices, plan.lanes + slices_held_back);
   return plan;
 }
 
 std::optional<BandPlan> plan_resident_bands(const BandNeeds& needs, uint64_t limit) {
-  const uint64_t reach = reach_of(needs);
-  const uint64_t depth = std::min(best_resident_depth(needs), needs.rows / (3 * reach));
+  const uint64_t depth = std::min(best_resident_depth(needs), steps_within(needs, needs.rows / 3));
   const uint64_t room = limit / std::max<uint64_t>(1, needs.layout.working_bytes_per_row);
-  if (depth == 0 || needs.rows + 6 * depth * reach > room) return std::nullopt;
+  if (depth == 0 || needs.rows + 6 * ghost_rows(needs.layout, depth) > room) return std::nullopt;
   return BandPlan{.depth = depth, .resident = true};
 }
 

@@ -18,6 +18,10 @@ struct RowRange {
   [[nodiscard]] RowRange overlap(const RowRange& other) const;
 };
 
+/// On each side of a band, for a trip of this many steps. No band has fewer rows than one step
+/// needs.
+[[nodiscard]] uint64_t ghost_rows(const tessera_band_layout& layout, uint64_t steps);
+
 /// What one rank has to fit into its working memory.
 struct BandNeeds {
   tessera_band_layout layout{};
@@ -37,7 +41,7 @@ struct BandPlan {
 
 [[nodiscard]] uint64_t least_working_memory(const BandNeeds& needs);
 
-/// `limit` is at least least_working_memory, and there are at least `reach` rows.
+/// `limit` is at least least_working_memory, and there are rows enough for a band.
 [[nodiscard]] BandPlan plan_bands(const BandNeeds& needs, uint64_t limit);
 
 /// None if the rows and their ghosts pass `limit`, or are too few to have a middle.

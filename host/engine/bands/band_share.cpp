@@ -25,6 +25,10 @@ RowRange pixel_rows(const View& view, RowRange rows) {
   return {first_from(rows.first), first_from(rows.end()) - first_from(rows.first)};
 }
 
+std::string exact_bytes(uint64_t bytes) {
+  return fmt::format("{} bytes{}", bytes, bytes < 1024 ? "" : " (" + format_bytes(bytes) + ")");
+}
+
 }  // namespace
 
 tessera_band_layout band_layout(const Instance& instance) {
@@ -43,7 +47,7 @@ BandShare::BandShare(std::unique_ptr<Instance> instance, const BandOptions& opti
       ranks_(options.cluster != nullptr ? &options.cluster->communicator() : nullptr),
       place_(ranks_ != nullptr ? ranks_->place() : RankPlace{}) {
   const uint64_t height = instance_->info().shape[0];
-  const uint64_t most_ranks = height / std::max<uint64_t>(1, layout_.reach);
+  const uint64_t most_ranks = std::max<uint64_t>(1, height / ghost_rows(layout_, 1));
   if (static_cast<uint64_t>(place_.size) > most_ranks) {
     throw bad_input(fmt::format("{}: a grid of {} can be split over {} at most, not {}",
                                 instance_->model().descriptor().name, counted(height, "row"),
@@ -51,8 +55,8 @@ BandShare::BandShare(std::unique_ptr<Instance> instance, const BandOptions& opti
   }
   hold_rows(options);
   if (ranks_ == nullptr) return;
-  above_ = rows_->allocate(plan_.depth * layout_.reach);
-  below_ = rows_->allocate(plan_.depth * layout_.reach);
+  above_ = rows_->allocate(ghost_rows(layout_, plan_.depth));
+  below_ = rows_->allocate(ghost_rows(layout_, plan_.depth));
 }
 
 void BandShare::hold_rows(const BandOptions& options) {
@@ -60,13 +64,19 @@ void BandShare::hold_rows(const BandOptions& options) {
   const BandNeeds needs{layout_, rows.count, instance_->setup().backend, options.lanes};
   const uint64_t least = least_working_memory(needs);
   const uint64_t limit = options.memory_limit.value_or(std::numeric_limits<uint64_t>::max());
+  const std::string& name = instance_->model().descriptor().name;
+  const uint64_t unsliced = rows.count * layout_.working_bytes_per_row;
+  if (rows.count < ghost_rows(layout_, 1) ||
+      (ranks_ == nullptr && limit < unsliced && unsliced < least)) {
+    throw PluginError(TESSERA_OUT_OF_MEMORY,
+                      fmt::format("{}: a grid of {} is too low to slice, and whole it needs {}",
+                                  name, counted(rows.count, "row"), exact_bytes(unsliced)));
+  }
   if (limit < least) {
     throw PluginError(
         TESSERA_OUT_OF_MEMORY,
-        fmt::format("--memory-limit is too small for {} at this width: the least that works is "
-                    "{} bytes{}",
-                    instance_->model().descriptor().name, least,
-                    least < 1024 ? "" : " (" + format_bytes(least) + ")"));
+        fmt::format("--memory-limit is too small for {} at this width: the least that works is {}",
+                    name, exact_bytes(least)));
   }
   const uint64_t share = memory_share(instance_->setup(), place_);
   if (const auto resident = plan_resident_bands(needs, std::min(limit, share - share / 16))) {
@@ -128,11 +138,14 @@ StepOutcome BandShare::trip(uint64_t steps, bool every_step, double* series) {
                 steps, series);
 }
 
-bool BandShare::measure() { return accept(rows_->measure(), 0, nullptr).finished; }
+bool BandShare::measure() {
+  return accept(rows_->measure(std::bind_front(&BandShare::exchange, this)), 0, nullptr).finished;
+}
 
 void BandShare::render(const View& view, void* pixels) {
   const uint64_t pixel_row_bytes =
       view.pixels_x * element_bytes(instance_->info().fields[view.field].element);
+  const auto bands = rows_->bands_with_margins(std::bind_front(&BandShare::exchange, this));
   Bytes own_pixels;
   if (pixels == nullptr) {
     if (pixel_rows(view, rows_of(place_.rank)).count == 0) return;
@@ -140,9 +153,10 @@ void BandShare::render(const View& view, void* pixels) {
     pixels = own_pixels.data();
   }
   const tessera_view abi_view = view.abi();
-  rows_->for_each_band({view.y, view.height}, [&](const tessera_band& band) {
-    instance_->call(calls_.render, &band, &abi_view, pixels);
-  });
+  for (const tessera_band& band : bands) {
+    if (pixel_rows(view, {band.first_row, band.rows}).count > 0)
+      instance_->call(calls_.render, &band, &abi_view, pixels);
+  }
   const auto pixels_of = [&](int rank) {
     const RowRange rows = pixel_rows(view, rows_of(rank));
     return std::span(static_cast<std::byte*>(pixels) + rows.first * pixel_row_bytes,

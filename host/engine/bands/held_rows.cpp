@@ -50,13 +50,25 @@ void HeldRows::start() {
   });
 }
 
-Bytes HeldRows::measure() {
+std::vector<tessera_band> HeldRows::bands_with_margins(const Exchange& exchange) {
+  const std::vector<Ghosts> around =
+      layout_.margin == 0 ? std::vector<Ghosts>(bands()) : margins(exchange);
+  std::vector<tessera_band> all;
+  for (const Ghosts& ghosts : around) {
+    tessera_band& rows = all.emplace_back(band(all.size()));
+    rows.above = ghosts.above;
+    rows.below = ghosts.below;
+  }
+  return all;
+}
+
+Bytes HeldRows::measure(const Exchange& exchange) {
+  const std::vector<tessera_band> all = bands_with_margins(exchange);
   std::atomic<uint64_t> next = 0;
   return on_lanes(1, [&](Bytes& sums) {
     Bytes partial(sums.size());
     for (uint64_t index = next++; index < bands(); index = next++) {
-      const tessera_band rows = band(index);
-      instance_.call(calls_.measure, &rows, partial.data());
+      instance_.call(calls_.measure, &all[index], partial.data());
       merge(sums, partial);
     }
   });

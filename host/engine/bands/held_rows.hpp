@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "host/engine/bands/band_plan.hpp"
 #include "host/engine/cluster/message.hpp"
@@ -30,8 +31,10 @@ class HeldRows {
   [[nodiscard]] Buffer allocate(uint64_t rows) const;
 
   void start();
+  /// Ready to be measured or rendered. It calls `exchange` once if the layout has a margin.
+  [[nodiscard]] std::vector<tessera_band> bands_with_margins(const Exchange& exchange);
   /// The partial sum of these rows.
-  [[nodiscard]] Bytes measure();
+  [[nodiscard]] Bytes measure(const Exchange& exchange);
   /// Gives a partial sum for each step. It calls `exchange` once, on this thread.
   [[nodiscard]] virtual Bytes advance(uint64_t steps, bool every_step,
                                       const Exchange& exchange) = 0;
@@ -48,6 +51,8 @@ class HeldRows {
   [[nodiscard]] virtual uint64_t bands() const = 0;
   /// Its `data` is null if the back end keeps it.
   [[nodiscard]] virtual tessera_band band(uint64_t index) const = 0;
+  /// Of each band, in order.
+  [[nodiscard]] virtual std::vector<Ghosts> margins(const Exchange& exchange) = 0;
 
   /// Runs the task once on each lane, side by side, and adds up the `count` sums that each gives.
   Bytes on_lanes(uint64_t count, const std::function<void(Bytes& sums)>& task) const;

@@ -19,7 +19,7 @@ std::unique_ptr<HeldRows> ResidentRows::make(const Instance& instance,
 ResidentRows::ResidentRows(const Instance& instance, const tessera_band_layout& layout,
                            RowRange rows, uint64_t depth)
     : HeldRows(instance, layout, 1) {
-  const uint64_t halo = depth * std::max<uint64_t>(1, layout.reach);
+  const uint64_t halo = ghost_rows(layout, depth);
   top_ = allocate(halo);
   bottom_ = allocate(halo);
   bands_ = {{{sizeof(tessera_band), 0, rows.first, halo},
@@ -27,6 +27,19 @@ ResidentRows::ResidentRows(const Instance& instance, const tessera_band_layout& 
              {sizeof(tessera_band), 0, rows.end() - halo, halo}}};
   const std::array<const tessera_band*, 3> list{bands_.data(), &bands_[1], &bands_[2]};
   instance_.call(resident_calls_->keep, list.data(), uint64_t{list.size()}, halo);
+}
+
+HeldRows::Ghosts ResidentRows::outer_ghosts(uint64_t halo, const Exchange& exchange) {
+  fetch({bands_.front().first_row, halo}, top_.get());
+  fetch({bands_.back().first_row + bands_.back().rows - halo, halo}, bottom_.get());
+  return exchange({top_.get(), halo * layout_.row_bytes},
+                  {bottom_.get(), halo * layout_.row_bytes});
+}
+
+std::vector<HeldRows::Ghosts> ResidentRows::margins(const Exchange& exchange) {
+  instance_.call(resident_calls_->share_ghosts, uint64_t{0});
+  const Ghosts outer = outer_ghosts(layout_.margin, exchange);
+  return {{.above = outer.above}, {}, {.below = outer.below}};
 }
 
 Bytes ResidentRows::advance(uint64_t steps, bool every_step, const Exchange& exchange) {
@@ -49,11 +62,7 @@ Bytes ResidentRows::advance(uint64_t steps, bool every_step, const Exchange& exc
 
   instance_.call(resident_calls_->share_ghosts, steps);
   auto of_middle = std::async(when, take_steps, middle, Ghosts{});
-  const uint64_t halo = steps * layout_.reach;
-  fetch({first.first_row, halo}, top_.get());
-  fetch({last.first_row + last.rows - halo, halo}, bottom_.get());
-  const Ghosts outer =
-      exchange({top_.get(), halo * layout_.row_bytes}, {bottom_.get(), halo * layout_.row_bytes});
+  const Ghosts outer = outer_ghosts(ghost_rows(layout_, steps), exchange);
   auto of_last = std::async(when, take_steps, last, Ghosts{.below = outer.below});
   Bytes sums = take_steps(first, {.above = outer.above});
   merge(sums, of_last.get());

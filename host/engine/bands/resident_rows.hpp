@@ -23,6 +23,8 @@ class ResidentRows final : public HeldRows {
  private:
   [[nodiscard]] uint64_t bands() const override { return bands_.size(); }
   [[nodiscard]] tessera_band band(uint64_t index) const override { return bands_.at(index); }
+  [[nodiscard]] std::vector<Ghosts> margins(const Exchange& exchange) override;
+  [[nodiscard]] Ghosts outer_ghosts(uint64_t halo, const Exchange& exchange);
 
   std::array<tessera_band, 3> bands_{};
   Buffer top_;

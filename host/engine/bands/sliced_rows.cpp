@@ -78,22 +78,34 @@ std::byte* SlicedRows::last_rows(uint64_t slice, uint64_t rows) const {
   return slices_[slice].get() + (band(slice).rows - rows) * layout_.row_bytes;
 }
 
-Bytes SlicedRows::advance(uint64_t steps, bool every_step, const Exchange& exchange) {
-  const uint64_t halo = steps * layout_.reach;
+std::vector<HeldRows::Ghosts> SlicedRows::ghosts(uint64_t halo, const Exchange& exchange) const {
   const Ghosts outer = exchange({slices_.front().get(), halo * layout_.row_bytes},
                                 {last_rows(slices_.size() - 1, halo), halo * layout_.row_bytes});
+  std::vector<Ghosts> all(slices_.size(), outer);
+  for (uint64_t lower = 1; lower < all.size(); ++lower) {
+    all[lower].above = last_rows(lower - 1, halo);
+    all[lower - 1].below = slices_[lower].get();
+  }
+  return all;
+}
+
+std::vector<HeldRows::Ghosts> SlicedRows::margins(const Exchange& exchange) {
+  return ghosts(layout_.margin, exchange);
+}
+
+Bytes SlicedRows::advance(uint64_t steps, bool every_step, const Exchange& exchange) {
+  const std::vector<Ghosts> around = ghosts(ghost_rows(layout_, steps), exchange);
   Trip trip(*this);
   const auto carry = [&](uint64_t slice, Bytes& partials) {
     const tessera_band rows = band(slice);
-    const tessera_band_trip order{
-        .struct_size = sizeof(tessera_band_trip),
-        .every_step = every_step ? 1U : 0U,
-        .band = &rows,
-        .above = slice == 0 ? outer.above : last_rows(slice - 1, halo),
-        .below = slice + 1 == slices_.size() ? outer.below : slices_[slice + 1].get(),
-        .result = trip.result(slice),
-        .steps = steps,
-        .partials = partials.data()};
+    const tessera_band_trip order{.struct_size = sizeof(tessera_band_trip),
+                                  .every_step = every_step ? 1U : 0U,
+                                  .band = &rows,
+                                  .above = around[slice].above,
+                                  .below = around[slice].below,
+                                  .result = trip.result(slice),
+                                  .steps = steps,
+                                  .partials = partials.data()};
     instance_.call(calls_.advance, &order);
   };
   return on_lanes(steps, [&](Bytes& sums) {

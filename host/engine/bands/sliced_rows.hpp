@@ -22,6 +22,9 @@ class SlicedRows final : public HeldRows {
 
   [[nodiscard]] uint64_t bands() const override { return slices_.size(); }
   [[nodiscard]] tessera_band band(uint64_t slice) const override;
+  [[nodiscard]] std::vector<Ghosts> margins(const Exchange& exchange) override;
+  /// Of each slice, where they lie now.
+  [[nodiscard]] std::vector<Ghosts> ghosts(uint64_t halo, const Exchange& exchange) const;
   [[nodiscard]] std::byte* last_rows(uint64_t slice, uint64_t rows) const;
 
   RowRange rows_;

@@ -1,6 +1,6 @@
 // A lattice in bands, which the host holds or which are kept on the back end. The host's visit the
-// back end only to advance: all else is done where they lie, by the CPU's kernels, with the same
-// bits.
+// back end only to be joined with ghost rows: all else is done where they lie, by the CPU's
+// kernels, with the same bits.
 #include <cstring>
 #include <list>
 #include <map>
@@ -17,10 +17,7 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   BandedLattice(const RuleType& type, std::unique_ptr<AnyRule> rule, Setup& setup)
       : Lattice(type, std::move(rule), setup),
         host_queue_(setup.host),
-        staging_queue_(kernels().make_queue(setup)) {
-    if (type.stepping.margin > 0 || type.stepping.reads_totals)
-      throw Error(TESSERA_UNSUPPORTED, "this rule cannot be split into bands");
-  }
+        staging_queue_(kernels().make_queue(setup)) {}
 
   Bands& bands() override { return *this; }
   ResidentBands& resident_bands() override { return *this; }
@@ -54,7 +51,9 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
             geometry().row_bytes(),
             static_cast<std::uint64_t>(reach()),
             partial_bytes(),
-            2 * geometry().row_bytes()};
+            working_bytes_per_row(),
+            static_cast<std::uint64_t>(type_.stepping.margin),
+            type_.stepping.reads_totals ? 1U : 0U};
   }
 
   void* allocate(std::uint64_t bytes) override {
@@ -83,10 +82,12 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   void advance(const tessera_band_trip& trip) override {
     const RowRange own = rows_of(*trip.band);
     const RowRange held = with_ghosts(own, ghost_rows_for(trip.steps));
+    if (trip.steps == 0) throw invalid("a trip takes at least one step");
+    if (type_.stepping.reads_totals && !tally_.knows_all()) throw not_measured();
     if (trip.band->data == nullptr) {
       Grid& grid = whole_kept(*trip.band).grid;
       check_kept_ghosts(trip.steps);
-      copy_ghosts(trip, grid, own, held);
+      copy_ghosts(trip.above, trip.below, grid, own, held);
       return take_steps(trip, grid, own);
     }
 
@@ -94,7 +95,7 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
     Grid& grid = borrowed.front();
     Queue& queue = grid.queue();
     grid.hold(held);
-    copy_ghosts(trip, grid, own, held);
+    copy_ghosts(trip.above, trip.below, grid, own, held);
     queue.copy(grid.row(own.first), trip.band->data, bytes_of(own));
     queue.wait();
     {
@@ -105,15 +106,14 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
     }
     queue.copy(trip.result, grid.row(own.first), bytes_of(own));
     queue.wait();
-
-    const std::scoped_lock lock(lending_);
-    idle_grids_.splice(idle_grids_.begin(), borrowed);
+    give_back(borrowed);
   }
 
   void measure(const tessera_band& band, void* partial) override {
-    if (band.data == nullptr) {
-      std::memcpy(partial, whole_kept(band).grid.measure(at_rest(), true, true), partial_bytes());
-      return;
+    if (band.data == nullptr || type_.stepping.measures_around) {
+      return with_margins(band, rows_of(band), [&](Grid& grid) {
+        std::memcpy(partial, grid.measure(at_rest(), true, true), partial_bytes());
+      });
     }
     Job job = job_on(band);
     job.pass.partials = static_cast<std::uint64_t*>(std::memset(partial, 0, partial_bytes()));
@@ -138,6 +138,13 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   }
 
   void render(const tessera_band& band, const tessera_view& view, void* pixels) override {
+    if (type_.plan->fields[view.field].derived) {
+      const RowRange shown =
+          rows_of(band).within({static_cast<int>(view.y), static_cast<int>(view.y + view.height)});
+      if (shown.count() == 0) return;
+      return with_margins(band, shown,
+                          [&](Grid& grid) { draw(grid.queue(), grid.reading(), view, pixels); });
+    }
     if (band.data != nullptr) return draw(host_queue_, job_on(band).pass, view, pixels);
     const Grid& grid = kept_with(band).grid;
     Pass pass = grid.reading();
@@ -213,15 +220,22 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
     return (type_.plan->format.words + type_.plan->format.bins) * sizeof(std::uint64_t);
   }
 
+  [[nodiscard]] std::size_t working_bytes_per_row() const {
+    const bool by_stages =
+        setup_.plain || kernels().advance == nullptr || kernels().advances_by_stages;
+    const int planes = geometry().planes + (by_stages ? type_.stepping.between_planes : 0);
+    return 2 * geometry().row_bytes() / geometry().planes * planes;
+  }
+
   /// The ghost rows that a step uses up on each side.
   [[nodiscard]] int reach() const { return max(type_.stepping.row_reach, 1); }
 
   [[nodiscard]] int ghost_rows_for(std::uint64_t steps) const {
     constexpr std::uint64_t kMostGhostRows = 1U << 24;
-    if (steps == 0 || steps > kMostGhostRows / reach()) {
+    if (steps > (type_.stepping.reads_totals ? 1 : kMostGhostRows / reach())) {
       throw invalid("a band cannot take ", steps, " steps in one trip");
     }
-    return static_cast<int>(steps) * reach();
+    return static_cast<int>(steps) * reach() + type_.stepping.margin;
   }
 
   void check_kept_ghosts(std::uint64_t steps) const {
@@ -280,13 +294,36 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
     kept.grid.queue().wait();
   }
 
-  void copy_ghosts(const tessera_band_trip& trip, const Grid& grid, RowRange own,
+  /// Of the rows that lie at `data`, those that the grid holds.
+  void copy_in(const void* data, RowRange rows, const Grid& grid) const {
+    const RowRange part = rows.within(grid.reading().held);
+    if (data == nullptr || part.count() == 0) return;
+    grid.queue().copy(grid.row(part.first),
+                      static_cast<const std::byte*>(data) + bytes_of({rows.first, part.first}),
+                      bytes_of(part));
+  }
+
+  void copy_ghosts(const void* above, const void* below, const Grid& grid, RowRange own,
                    RowRange held) const {
-    Queue& queue = grid.queue();
-    if (trip.above != nullptr)
-      queue.copy(grid.row(held.first), trip.above, bytes_of({held.first, own.first}));
-    if (trip.below != nullptr)
-      queue.copy(grid.row(own.end), trip.below, bytes_of({own.end, held.end}));
+    copy_in(above, {held.first, own.first}, grid);
+    copy_in(below, {own.end, held.end}, grid);
+  }
+
+  /// Lends a grid that holds these rows of the band, or all of a kept one, and their margins.
+  void with_margins(const tessera_band& band, RowRange rows,
+                    const std::function<void(Grid&)>& use) {
+    const RowRange own = rows_of(band);
+    const int margin = type_.stepping.margin;
+    std::list<Grid> borrowed = band.data != nullptr ? borrow_grid() : std::list<Grid>();
+    Grid& grid = band.data != nullptr ? borrowed.front() : whole_kept(band).grid;
+    if (band.data != nullptr) {
+      grid.hold(with_ghosts(rows, margin));
+      grid.own(rows);
+      copy_in(band.data, own, grid);
+    }
+    if (margin > 0) copy_ghosts(band.above, band.below, grid, own, with_ghosts(own, margin));
+    use(grid);
+    give_back(borrowed);
   }
 
   void take_steps(const tessera_band_trip& trip, Grid& grid, RowRange own) const {
@@ -305,6 +342,11 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
     if (idle_grids_.empty()) idle_grids_.push_back(make_grid());
     borrowed.splice(borrowed.begin(), idle_grids_, idle_grids_.begin());
     return borrowed;
+  }
+
+  void give_back(std::list<Grid>& borrowed) {
+    const std::scoped_lock lock(lending_);
+    idle_grids_.splice(idle_grids_.begin(), borrowed);
   }
 
   CpuQueue host_queue_;

@@ -10,4 +10,5 @@ tessera_add_test(scale
   SOURCES bands_test.cpp checkpoint_test.cpp disasters_test.cpp folders_test.cpp ranks_test.cpp
     sweep_test.cpp sweep_parts_test.cpp validation_test.cpp
   LIBRARIES tessera_checkpoint tessera_sweep tessera_test_support
-  NEEDS tessera stir counter counter_rebuilt ring fire gray-scott laser percolation epidemic wildfire)
+  NEEDS tessera stir counter counter_rebuilt ring fire gray-scott laser percolation epidemic wildfire
+    feature_rules lattice_rules lenia)

@@ -31,18 +31,22 @@ TEST(BandPlan, KeepsWithinTheLimitAndGhostsWithinTheNextSlice) {
   for (int trial = 0; trial < 20000; ++trial) {
     const uint64_t row_bytes = 1 + random() % (uint64_t{1} << random() % 20);
     const uint64_t reach = 1 + random() % 3;
-    const BandNeeds needs{{0, 1, row_bytes, reach, 8, row_bytes * (1 + random() % 3)},
-                          reach + random() % (uint64_t{1} << random() % 20),
-                          random() % 2 == 0 ? Backend::cpu : Backend::cuda};
+    const uint64_t margin = random() % 3;
+    const uint64_t most_steps = random() % 2;
+    const BandNeeds needs{
+        {0, 1, row_bytes, reach, 8, row_bytes * (1 + random() % 3), margin, most_steps},
+        reach + margin + random() % (uint64_t{1} << random() % 20),
+        random() % 2 == 0 ? Backend::cpu : Backend::cuda};
     const uint64_t limit = least_working_memory(needs) + random() % (uint64_t{1} << random() % 36);
     const BandPlan plan = plan_bands(needs, limit);
     const uint64_t longest = RowRange{0, needs.rows}.part(0, plan.slices).count;
-    const uint64_t halo = plan.depth * reach;
+    const uint64_t halo = plan.depth * reach + margin;
     const uint64_t buffers = needs.backend == Backend::cpu ? plan.spares * longest + 2 * halo : 0;
     ASSERT_LE(plan.lanes * (longest + 2 * halo) * needs.layout.working_bytes_per_row +
                   buffers * row_bytes,
               limit);
     ASSERT_GE(needs.rows / plan.slices, halo);
+    ASSERT_TRUE(most_steps == 0 || plan.depth <= most_steps);
     ASSERT_GE(plan.spares, std::min<uint64_t>(3, plan.slices));
   }
 }
@@ -173,6 +177,73 @@ TEST_P(Resident, EqualsAWholeGridWhateverIsDoneToIt) {
 INSTANTIATE_TEST_SUITE_P(On, Resident, testing::Values(Backend::cpu, Backend::cuda),
                          [](const auto& backend) { return to_string(backend.param); });
 
+void expect_same_sights(Simulation& whole, Simulation& banded, std::mt19937_64& random) {
+  const Observation expected = whole.reduce(true);
+  const Observation found = banded.reduce(true);
+  EXPECT_EQ(found.scalars, expected.scalars);
+  EXPECT_EQ(found.arrays, expected.arrays);
+  EXPECT_EQ(banded.hash(), whole.hash());
+  EXPECT_EQ(hash_of_fields(banded), hash_of_fields(whole));
+  const InstanceInfo& info = whole.info();
+  for (size_t field = 0; field < info.fields.size(); ++field) {
+    const uint64_t y = random() % info.picture_height;
+    const uint64_t rows = 1 + random() % (info.picture_height - y);
+    const View view{field, 0, y, info.picture_width, rows, 3, rows};
+    std::array pixels{Bytes(3 * rows * sizeof(double)), Bytes(3 * rows * sizeof(double))};
+    whole.render(view, pixels[0].data());
+    banded.render(view, pixels[1].data());
+    EXPECT_TRUE(pixels[0] == pixels[1]) << info.fields[field].name;
+  }
+}
+
+using FeatureBands = testing::TestWithParam<FeatureCase>;
+
+TEST_P(FeatureBands, EqualAWholeGridSlicedOrKept) {
+  const FeatureCase& rule = GetParam();
+  if (rule.backend == Backend::cuda) TESSERA_NEEDS_GPU();
+  const LoadedModel model = rule.load();
+  std::mt19937_64 random(4);
+  for (int trial = 0; trial < 16; ++trial) {
+    const Words settings = rule.draw_settings(random);
+    SCOPED_TRACE(testing::PrintToString(settings));
+    host::Setup setup = make_setup(model.descriptor(), {.parameters = settings_from(settings)});
+    WholeSimulation whole(model, setup);
+    setup.backend = rule.backend;
+    if (trial % 8 > 5) setup.flags |= TESSERA_SETUP_PLAIN;
+    auto instance = make_banded_instance(model, setup, nullptr);
+    const bool kept = trial % 2 == 0;
+    BandOptions options{.lanes = static_cast<unsigned>(1 + random() % 3)};
+    const BandNeeds needs{band_layout(*instance), whole.info().picture_height, rule.backend};
+    const uint64_t least = least_working_memory(needs);
+    const uint64_t unsliced = needs.rows * needs.layout.working_bytes_per_row;
+    if (!kept) options.memory_limit = std::max(least, trial % 4 == 1 ? 0 : unsliced);
+    BandedSimulation banded(std::move(instance), setup, options);
+    ASSERT_TRUE(!kept || banded.is_resident());
+    ASSERT_TRUE(trial % 4 != 1 || banded.slices() > 1);
+
+    for (uint64_t round = 0; round < 4 && !HasFailure(); ++round) {
+      std::array<std::vector<double>, 2> series;
+      const uint64_t steps = 1 + random() % 9;
+      whole.step(steps, round % 2 == 0 ? series.data() : nullptr);
+      banded.step(steps, round % 2 == 0 ? &series[1] : nullptr);
+      EXPECT_EQ(series[0], series[1]);
+      if (round != 1) expect_same_sights(whole, banded, random);
+      if (round == 0) {
+        const Patch patch{0, 0, 0, 1, needs.rows, std::vector<double>(needs.rows, 1)};
+        whole.write(patch);
+        banded.write(patch);
+      }
+      if (round != 2) continue;
+      EXPECT_EQ(saved_state(banded), saved_state(whole));
+      whole.step(3);
+      load_state(banded, saved_state(whole), whole.steps_done());
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Rules, FeatureBands, testing::ValuesIn(feature_cases()),
+                         testing::PrintToStringParamName());
+
 TEST(BandedSimulation, IsSlicedIfThePluginKeepsNoRowsOrTheyPassTheLimit) {
   const host::Setup stir = stir_setup({"height=600"});
   EXPECT_FALSE(
@@ -210,6 +281,17 @@ TEST_F(MemoryLimit, TooSmallALimitIsRefusedWithTheLeastThatWorks) {
                       json_of({"run", "stir"}));
   EXPECT_THAT(complaint({"run", "stir", "--memory-limit", std::to_string(least - 1)}),
               HasSubstr(marker));
+}
+
+TEST_F(MemoryLimit, ALineRunsIfItFitsAndOtherwiseSaysWhatItNeeds) {
+  add_plugin("feature_rules");
+  const Words run = words_of("run rod-4 --set width=4096 --steps 3 --memory-limit");
+  expect_same_outcome(json_of(run + Words{"1G"}), json_of(Words(run.begin(), run.end() - 1)));
+  const std::string message = complaint(run + Words{"1K"});
+  const std::string marker = "a grid of 1 row is too low to slice, and whole it needs ";
+  ASSERT_THAT(message, HasSubstr(marker));
+  const uint64_t needed = std::stoull(message.substr(message.find(marker) + marker.size()));
+  EXPECT_EQ(json_of(run + Words{std::to_string(needed)})["slices"], 1);
 }
 
 TEST_F(MemoryLimit, SizesAreReadInTheirUsualSpellings) {

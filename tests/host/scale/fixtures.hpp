@@ -155,6 +155,54 @@ class ModelCaseTest : public ScaleTest, public testing::WithParamInterface<Model
   }
 };
 
+/// A rule that needs more of its bands than one ghost row a step.
+struct FeatureCase {
+  std::string name;
+  std::filesystem::path plugin;
+  uint64_t ghost_rows;  ///< for one step
+  Words walls;
+  Backend backend;
+
+  [[nodiscard]] LoadedModel load() const {
+    for (const LoadedModel& model : load_unprobed(plugin)) {
+      if (model.descriptor().name == name) return model;
+    }
+    throw failure("no model " + name);
+  }
+
+  /// An even height that is worth slicing, a width and a boundary.
+  [[nodiscard]] Words draw_settings(std::mt19937_64& random) const {
+    const auto wall = [&] { return walls[random() % walls.size()]; };
+    const auto pair = [&] {
+      return random() % 3 == 0 ? "periodic,periodic" : wall() + "," + wall();
+    };
+    std::string boundary = random() % 3 == 0 ? "periodic" : wall();
+    if (name != "lenia") (boundary = pair()) += "," + pair();
+    return {fmt::format("width={}", 2 + random() % 70),
+            fmt::format("height={}", 2 * (3 * ghost_rows + random() % 40)), "boundary=" + boundary};
+  }
+};
+
+inline void PrintTo(const FeatureCase& value, std::ostream* stream) {
+  *stream << value.name.substr(0, value.name.find('-')) << "_" << to_string(value.backend);
+}
+
+inline std::vector<FeatureCase> feature_cases() {
+  const std::filesystem::path features = test::test_plugin_file("feature_rules");
+  const Words walls{"closed", "no-flux", "fixed"};
+  std::vector<FeatureCase> cases;
+  for (const Backend backend : {Backend::cpu, Backend::cuda}) {
+    cases.insert(
+        cases.end(),
+        {{"relay", features, 5, walls + Words{"given"}, backend},
+         {"herd", features, 2, walls, backend},
+         {"honeycomb", features, 1, walls, backend},
+         {"scramble-5", test::test_plugin_file("lattice_rules"), 5, walls, backend},
+         {"lenia", test::build_folder() / "example-plugins/lenia.so", 13, walls, backend}});
+  }
+  return cases;
+}
+
 inline const Words run_results{"series.csv", "fields.h5", "final.png"};
 
 }  // namespace tessera::host

@@ -46,6 +46,33 @@ TEST_P(OnRanks, GivesTheSameResultsAsOneProcess) {
 INSTANTIATE_TEST_SUITE_P(Models, OnRanks, testing::ValuesIn(model_cases(true)),
                          testing::PrintToStringParamName());
 
+class FeaturesOnRanks : public Ranks, public testing::WithParamInterface<FeatureCase> {};
+
+TEST_P(FeaturesOnRanks, GiveTheSameResultsAsOneProcessAcrossAResume) {
+  const FeatureCase& rule = GetParam();
+  if (rule.backend == Backend::cuda) TESSERA_NEEDS_GPU();
+  copy_file(rule.plugin, folder_ / "mine" / rule.plugin.filename());
+  std::mt19937_64 random(rule.ghost_rows);
+  Words run{"run", rule.name, "--every", "1"};
+  for (const std::string& setting : rule.draw_settings(random)) run = run + Words{"--set", setting};
+  SCOPED_TRACE(testing::PrintToString(run));
+  const Words backend{"--backend", to_string(rule.backend)};
+  const Json whole = json_of(run + words_of("--steps 30 --backend cpu --out whole"));
+  (void)json_on_ranks(3, run + backend + words_of("--steps 11 --out split"));
+  (void)json_of(words_of("resume split --steps 17"));
+  expect_same_outcome(json_on_ranks(3, words_of("resume split --steps 30") + backend), whole);
+  expect_same_files("whole", "split", run_results);
+}
+
+INSTANTIATE_TEST_SUITE_P(Rules, FeaturesOnRanks, testing::ValuesIn(feature_cases()),
+                         testing::PrintToStringParamName());
+
+TEST_F(Ranks, ALineIsNotSplit) {
+  add_plugin("feature_rules");
+  EXPECT_THAT(job_complaint(2, "run rod-1", 2),
+              HasSubstr("a grid of 1 row can be split over 1 rank at most, not 2"));
+}
+
 TEST_F(Ranks, BandsAsThinAsTheReachWorkAndThinnerOnesAreRefused) {
   for (const std::string wraps : {"wraps=true", "wraps=false"}) {
     const Words run = words_of("run stir --set height=7 --set " + wraps);

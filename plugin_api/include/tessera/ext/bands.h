@@ -19,6 +19,9 @@ typedef struct tessera_band_layout {
   uint64_t partial_bytes; /* a multiple of 8; all zeros is the partial sum of no rows */
   /* One `advance` takes this much memory on the back end for each row, ghost rows included. */
   uint64_t working_bytes_per_row;
+  /* Since 1.1. */
+  uint64_t margin;     /* rows on each side that measuring and rendering a band must see */
+  uint64_t most_steps; /* in one trip; 0 for no limit */
 } tessera_band_layout;
 
 typedef struct tessera_band {
@@ -27,10 +30,14 @@ typedef struct tessera_band {
   uint64_t first_row;
   uint64_t rows;
   void* data;
+  /* Since 1.1, for `measure` and `render` where the layout has a margin: that many rows on each
+   * side, the top one first. NULL where the grid ends. */
+  const void* above;
+  const void* below;
 } tessera_band;
 
-/* Where the grid wraps there are always steps * reach ghost rows on each side, even if the grid
- * has fewer rows than that. Otherwise they end where the grid does. */
+/* Where the grid wraps there are always steps * reach + margin ghost rows on each side, even if the
+ * grid has fewer rows than that. Otherwise they end where the grid does. */
 typedef struct tessera_band_trip {
   uint32_t struct_size;
   uint32_t every_step; /* non-zero: `accept` will be asked for a series */
@@ -75,8 +82,9 @@ typedef struct tessera_ext_bands {
 
   /* [one at a time] Takes the merged sums of the whole grid from a trip of `steps` steps, moves the
    * clock on, and fills `series` (series.h) if it is not NULL. With `steps` 0 it takes one merged
-   * sum from `measure`: that is needed after `start`, `write` and loading, and before `reduce`.
-   * Rows that were advanced past the finishing step are the same as at that step. */
+   * sum from `measure`: that is needed after `start`, `write`, a live change and loading, and
+   * before `reduce`. Rows that were advanced past the finishing step are the same as at that step.
+   */
   tessera_status (*accept)(tessera_instance* instance, const void* partials, uint64_t steps,
                            double* series, tessera_outcome* outcome, tessera_error* error);
 

@@ -4,7 +4,10 @@
  * For `render` and `write` it may be any part of a kept band, and otherwise it is a whole one.
  * `advance` then works in place and ignores `result`; where `above` or `below` is NULL it uses the
  * ghost rows that `share_ghosts` gave. Calls marked [concurrent] may overlap for different kept
- * bands only. */
+ * bands only.
+ *
+ * Where the layout has a margin, `measure` and `render` take whole kept bands, and treat a band's
+ * `above` and `below` as `advance` does a trip's. */
 #ifndef TESSERA_EXT_RESIDENT_H
 #define TESSERA_EXT_RESIDENT_H
 
@@ -24,7 +27,7 @@ typedef struct tessera_ext_resident {
                          uint64_t band_count, uint64_t ghost_rows, tessera_error* error);
 
   /* [one at a time] Gives each kept band the ghost rows for a trip of `steps` steps that lie in the
-   * kept bands beside it. */
+   * kept bands beside it. With `steps` 0 those are the margin, for `measure` and `render`. */
   tessera_status (*share_ghosts)(tessera_instance* instance, uint64_t steps, tessera_error* error);
 
   /* [concurrent] Copy some rows of one kept band to `data`, and from it. */
