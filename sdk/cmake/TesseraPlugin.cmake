@@ -71,6 +71,9 @@ function(tessera_add_plugin name)
   target_link_libraries(${name} PRIVATE ${libraries})
 
   tessera_set_kernel_flags(${name})
+  get_property(launcher TARGET ${name} PROPERTY CUDA_COMPILER_LAUNCHER)
+  set_property(TARGET ${name} PROPERTY CUDA_COMPILER_LAUNCHER
+    sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/explain_nvcc.sh ${launcher})
   set(version_script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map)
   set_target_properties(${name} PROPERTIES PREFIX "" LINK_DEPENDS ${version_script})
   target_link_options(${name} PRIVATE

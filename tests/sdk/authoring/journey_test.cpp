@@ -119,6 +119,31 @@ TEST_F(SlowJourney, AFunctionThatLacksTheRuleMarkStopsTheCudaBuild) {
   }
 }
 
+TEST_F(SlowJourney, TablesInTheStructGetOneErrorThatSaysWhereTheyBelong) {
+  if (!host::find_program("nvcc")) GTEST_SKIP() << "no nvcc";
+  newcomer_.run({tessera_program(), "new", "heat"});
+  newcomer_.run(
+      {"cmake", "-S", "heat", "-B", "build", "-G", "Ninja", "-DCMAKE_CUDA_COMPILER_LAUNCHER=env"});
+  const std::string sound = file_contents(in_home("heat/heat.cpp"));
+  const auto compile_with = [&](const std::string& tables) {
+    newcomer_.run({"sed", "-i", "s/+ diffusivity/+ a[cells.x % 2] * b[cells.y % 2]/; " + tables,
+                   newcomer_.home().write("heat/heat.cpp", sound)});
+    return run_process(
+        newcomer_.command({"ninja", "-C", "build", "CMakeFiles/heat.dir/heat_heat.cu.o"}),
+        host::Seconds(1000));
+  };
+  const host::ProcessResult inside =
+      compile_with("s/^};/static constexpr float a[2] = {0, 1}, b[2] = {1, 0}; };/");
+  EXPECT_FALSE(inside.succeeded());
+  EXPECT_THAT(inside.output,
+              testing::AllOf(HasSubstr("the GPU cannot read Heat::a, Heat::b. Move"),
+                             HasSubstr("TESSERA_TABLE"), HasSubstr("explain_nvcc.sh env "),
+                             testing::Not(HasSubstr("undefined in device code"))));
+  const host::ProcessResult outside =
+      compile_with("s/^struct Heat/TESSERA_TABLE float a[2] = {0, 1}, b[2] = {1, 0}; &/");
+  EXPECT_TRUE(outside.succeeded()) << outside.output;
+}
+
 TEST_F(SlowJourney, FromTheDebianPackageWithoutNvcc) {
   if (!host::find_program("dpkg-deb")) GTEST_SKIP() << "this is not Debian";
   const fs::path file = package("DEB");
