@@ -1,2 +1,5 @@
-tessera_add_test(examples SOURCES ising_test.cpp life_test.cpp templates_test.cpp
-  LIBRARIES tessera_bench tessera_model_run NEEDS fashion grains heat ising life)
+tessera_add_test(examples
+  SOURCES cahn_hilliard_test.cpp ising_test.cpp lenia_test.cpp life_test.cpp sandpile_test.cpp
+    templates_test.cpp
+  LIBRARIES tessera_bench tessera_model_run
+  NEEDS cahn-hilliard fashion grains heat ising lenia life sandpile)

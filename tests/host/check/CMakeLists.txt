@@ -5,7 +5,7 @@ set_target_properties(faulty PROPERTIES C_STANDARD 11)
 tessera_plugins_in(plugins plugins)
 tessera_plugins_in(examples/plugins examples)
 tessera_add_test(check SOURCES check_test.cpp LIBRARIES tessera_test_support
-  NEEDS tessera faulty mock_driver ${plugins} ${examples})
+  NEEDS tessera faulty lattice_rules mock_driver ${plugins} ${examples})
 list(JOIN plugins " " plugins)
 list(JOIN examples " " examples)
 target_compile_definitions(test_check PRIVATE

@@ -111,6 +111,14 @@ TEST(Check, APresetThatClashesWithTheUsersSettingsIsPassedOver) {
   EXPECT_EQ(result.exit_status, 0) << result.output;
 }
 
+TEST(Check, NamesAReadBeyondTheRadius) {
+  const host::ProcessResult result =
+      run_tessera({"check", test_plugin_file("lattice_rules"), "--only", "descriptors"});
+  EXPECT_EQ(result.exit_status, 1);
+  EXPECT_THAT(result.output,
+              HasSubstr("the rule reads a cell 2 away; add `static constexpr int radius = 2;`"));
+}
+
 TEST(Check, BadArgumentsAreRefused) {
   EXPECT_EQ(run_tessera({"check", "missing.so"}).exit_status, 2);
   EXPECT_THAT(check_faulty("", {"--only", "seed"}).errors, HasSubstr("did you mean 'seeds'"));
