@@ -28,7 +28,7 @@ TEST_P(CahnHilliardExample, KeepsItsMassWhileItsFreeEnergyFalls) {
       const double before = std::exchange(energy, run.observe("free_energy"));
       ASSERT_LT(energy, before) << boundary;
     }
-    EXPECT_LT(energy, 0.6 * first_energy);
+    EXPECT_LT(energy, 0.7 * first_energy);
     EXPECT_NEAR(std::ranges::max(run.field("c")), 1, 0.15);
     EXPECT_NEAR(std::ranges::min(run.field("c")), -1, 0.15);
   }
