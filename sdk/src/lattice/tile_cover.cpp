@@ -43,17 +43,19 @@ std::vector<TileLine> ways_to_cover(const LineToCover& line, int most_threads) {
   return ways;
 }
 
-/// In cycles. A multiprocessor has four schedulers, and a warp's work grows with its words.
+/// In cycles, as fitted on an H200. A multiprocessor has four schedulers, and a warp's work grows
+/// with its words.
 double time_of_pass(const TileKernel& kernel, const TileCover& cover, int steps,
                     const TileRequest& request) {
   constexpr double kLaunch = 6000;
   constexpr double kSetUp = 6000;
   constexpr double kMeeting = 3000;
-  constexpr double kLoneWarpsWait = 300;
   constexpr double kWaitAStage = 250;
   constexpr double kWorkAStage = 50;
   constexpr double kWorkAWord = 11;
-  constexpr double kTrafficAWord = 30;
+  constexpr double kLoneWarpsWaitAWord = 4;
+  constexpr double kLoadingAWord = 10;
+  constexpr double kTrafficAnOwnWord = 0.55;
   constexpr int kStaticBytes = 10 << 10;
   const int warps = divide_up(cover.threads(), 32);
   const std::int64_t blocks = divide_up<std::int64_t>(
@@ -66,17 +68,21 @@ double time_of_pass(const TileKernel& kernel, const TileCover& cover, int steps,
   const double words = max(kernel.words, 16);
   const auto round_of = [&](std::int64_t together) {
     if (together == 0) return 0.0;
-    const std::int64_t in_turn = divide_up<std::int64_t>(together * warps, 4);
-    const double work = stages * (kWorkAStage + words * kWorkAWord) + words * kTrafficAWord;
-    const double waiting =
-        stages * (in_turn == 1 ? kLoneWarpsWait : kWaitAStage) + (stays ? 0 : kSetUp);
+    const auto in_turn = divide_up<std::int64_t>(together * warps, 4);
+    const double work = stages * (kWorkAStage + words * kWorkAWord) + words * kLoadingAWord;
+    const double wait_a_stage =
+        kWaitAStage + (in_turn == 1 ? (words - 16) * kLoneWarpsWaitAWord : 0);
+    const double waiting = stages * wait_a_stage + (stays ? 0 : kSetUp);
     // Blocks that share a multiprocessor hide each other's waiting.
     return static_cast<double>(in_turn) * work +
            (blocks > at_once && together > 1 ? waiting / 2 : waiting);
   };
+  const double own_words = static_cast<double>(request.area.columns.count()) *
+                           request.area.rows.count() * request.copies * kernel.words /
+                           (kernel.columns * kernel.rows);
   const std::int64_t full_rounds = blocks / at_once;
-  return (stays ? kMeeting : kLaunch) + static_cast<double>(full_rounds) * round_of(at_once) +
-         round_of(blocks % at_once);
+  return (stays ? kMeeting : kLaunch) + kTrafficAnOwnWord * own_words / kernel.multiprocessors +
+         static_cast<double>(full_rounds) * round_of(at_once) + round_of(blocks % at_once);
 }
 
 bool ends_at_wall(const TileRequest& request, RowRange area, bool wraps, int size) {
