@@ -70,7 +70,7 @@ class WholeLattice final : public Lattice {
   void set_live(const Values& values) override {
     Lattice::set_live(values);
     busy_.forget();
-    if (type_.stepping.reads_totals) tally_.forget();
+    tally_.forget();  // `measure` may use a parameter
   }
 
   void render(const tessera_view& view, void* pixels) override {

@@ -45,31 +45,87 @@ struct JoinQuickParts : Sink<std::uint32_t> {
   }
 };
 
+/// A row's terms, kept so that each total is added up in a loop of its own. Precise sums need two
+/// looks at their terms, and a branch in `measure` would keep a loop that adds from being
+/// vectorised.
+template <int kCells>
+struct RowTerms {
+  alignas(64) std::byte bytes[kMostTotals][kCells * 8];
+
+  template <class Term>
+  TESSERA_RULE auto* of(const TotalLabel& label, const Term& term) {
+    const auto& [value] = term;
+    return reinterpret_cast<std::remove_cvref_t<decltype(value)>*>(bytes[label.index]);
+  }
+};
+
+template <int kCells>
+struct KeepTerms : Sink<std::uint32_t> {
+  RowTerms<kCells>& terms;
+  int cell;
+
+  template <class Term>
+  TESSERA_RULE void take(const TotalLabel& label, const Term& term) const {
+    const auto& [value] = term;
+    if constexpr (!std::is_same_v<Term, HistogramTerm>) terms.of(label, term)[cell] = value;
+  }
+};
+
+template <int kCells, class AnySink>
+struct ReplayTerms {
+  AnySink sink;
+  RowTerms<kCells>& terms;
+  RowRange cells;
+
+  [[nodiscard]] TESSERA_RULE bool wants(const TotalLabel& label) const { return sink.wants(label); }
+  template <class Term>
+  TESSERA_RULE void take(const TotalLabel& label, const Term& term) const {
+    if constexpr (!std::is_same_v<Term, HistogramTerm>) {
+      const auto* const values = terms.of(label, term);
+      for (int cell = cells.first; cell < cells.end; ++cell) sink.take(label, Term{values[cell]});
+    }
+  }
+};
+
 template <class Rule, bool kTurned, bool kRecord>
 TESSERA_RULE void measure_cells(const RowJob& job, std::uint64_t* partial) {
   const Rule rule = *static_cast<const Rule*>(job.rule);
   const RowRange words = job.counted;
   std::uint32_t faults = 0;
-  const auto measure_all = [&](auto sink) {
+  const auto measure_each = [&](auto sink_of) {
     if constexpr (MeasuresAround<Rule>) {
       const Pass pass = *job.pass;
       const RowCells<Rule, 0, kTurned> rows(job);
+      const RowJob own = job;
+      TESSERA_INDEPENDENT
       for (int word = words.first; word < words.end; ++word) {
-        const auto along = static_cast<int>(job.places[word]);
-        measure_around(Context<Rule>{rule, pass, faults}, rows.around(word), job.level,
-                       kTurned ? job.place : along, kTurned ? along : job.place, sink);
+        const auto along = static_cast<int>(own.places[word]);
+        measure_around(Context<Rule>{rule, pass, faults}, rows.around(word), own.level,
+                       kTurned ? own.place : along, kTurned ? along : own.place, sink_of(word));
       }
     } else {
       const std::uint32_t* const row = job.rows[0];
+      TESSERA_INDEPENDENT
       for (int word = words.first; word < words.end; ++word) {
         measure_word(rule, to_cell<State<Rule>>(RowWords<TileSizes<Rule>::kPitch>{row, word}), ~0U,
-                     sink);
+                     sink_of(word));
       }
     }
   };
 
   Accumulator<std::uint32_t> totals;
   totals.clear();
+  constexpr int kCells = kPrecise<Rule> ? TileSizes<Rule>::kWidest : 1;
+  [[maybe_unused]] RowTerms<kCells> terms;
+  if constexpr (kPrecise<Rule>)
+    measure_each([&](int word) { return KeepTerms<kCells>{{totals, kRecord}, terms, word}; });
+  const auto measure_all = [&](auto sink) {
+    if constexpr (kPrecise<Rule>) {
+      measure_any_cell(rule, ReplayTerms<kCells, decltype(sink)>{sink, terms, words});
+    } else {
+      measure_each([&](int /*word*/) { return sink; });
+    }
+  };
   gather_cells(rule, QuickGather{{{totals, kRecord}}}, measure_all);
   if ((totals.faults & QuickGather::kTooLarge) == 0) {
     measure_any_cell(rule,
