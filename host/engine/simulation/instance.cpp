@@ -53,9 +53,16 @@ Instance::Instance(LoadedModel model, Setup setup)
   }
   tessera_error error = blank_error();
   tessera_status status = init(Offer::as_read, error);
-  if (status == TESSERA_INVALID && host_->could_fit_inputs()) status = init(Offer::fitted, error);
+  std::string source = descriptor.name;
+  if (status == TESSERA_INVALID && host_->could_fit_inputs()) {
+    // Should the model refuse again, either refusal may be the one that names the cause.
+    const std::string first(error.message, strnlen(error.message, sizeof error.message));
+    status = init(Offer::fitted, error);
+    if (!std::string_view(error.message, sizeof error.message).starts_with(first))
+      source += fmt::format(": {}. With the input fitted", first);
+  }
   host_->rethrow_input_error();
-  check_status(status, error, descriptor.name);
+  check_status(status, error, source);
 
   info_.values = setup_.values;
   refresh_info();
