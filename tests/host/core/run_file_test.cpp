@@ -124,9 +124,8 @@ TEST(RunFile, NoStringHidesAnEndlessKeyAndNoneIsTakenForOne) {
   for (int depth = 0; depth < 200000; ++depth) dots += ".a";
   for (const std::string text : {R"('''it's''')", R"("""a"b""")", R"("""a\"""b""")", "'''a''''",
                                  R"("\"")", R"('\')", "'''\n#'''", "''", "'#'"}) {
-    EXPECT_THAT(
-        refusal([&] { (void)parse_run_file("x={k=" + text + ",a" + dots + "=1}", "a.toml"); }),
-        HasSubstr("too deeply"))
+    const std::string file = fmt::format("x={{k={},a{}=1}}", text, dots);
+    EXPECT_THAT(refusal([&] { (void)parse_run_file(file, "a.toml"); }), HasSubstr("too deeply"))
         << text;
   }
   EXPECT_EQ(parse_run_file("model = '''it's\n" + dots + "''' # " + dots, "a.toml").model,

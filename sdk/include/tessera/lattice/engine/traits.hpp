@@ -38,18 +38,23 @@ inline constexpr bool kStaged = features_of<Rule>().stages.count > 0;
 template <class Rule>
 inline constexpr int kStages = kStaged<Rule> ? features_of<Rule>().stages.count : 1;
 
+template <class Rule>
+concept RadiusVaries = std::is_member_pointer_v<decltype(&Rule::radius)>;
+
 /// A `radius` that is no constant is the model's own business, such as that of a cylinder.
 template <class Rule>
 constexpr int radius_of(int stage) {
+  int radius = 1;
   if constexpr (kStaged<Rule>) {
-    return features_of<Rule>().stages.radius[stage];
-  } else if constexpr (requires { requires std::is_member_pointer_v<decltype(&Rule::radius)>; }) {
-    return 1;
-  } else if constexpr (requires { typename std::integral_constant<int, int(Rule::radius)>; }) {
-    return tessera::max(static_cast<int>(Rule::radius), 1);
-  } else {
-    return 1;
+    radius = features_of<Rule>().stages.radius[stage];
+  } else if constexpr (!RadiusVaries<Rule>) {
+    // Apart, since GCC refuses even to ask this of a member that is not static.
+    constexpr bool kConstant = requires {
+      typename std::integral_constant<int, int(Rule::radius)>;
+    };
+    if constexpr (kConstant) radius = tessera::max(static_cast<int>(Rule::radius), 1);
   }
+  return radius;
 }
 
 /// The sum of the first stages' radii, or with `largest` the greatest.
