@@ -22,7 +22,15 @@ class TileRows {
     const std::uint32_t* const source = pass_.source_row(row);
     const std::size_t pitch = pass_.geometry.pitch;
     const int tile_pitch = kernels_.pitch;
+    const int planes = pass_.geometry.planes;
+    const bool has_doubles = planes != static_cast<int>(kernels_.members.size());
     for (const Tile::Run run : tile_.runs) {
+      if (!has_doubles && run.words <= Vector::kLanes) {
+        for (int plane = 0; plane < planes; ++plane)
+          Vector::load(source + plane * pitch + run.in_grid)
+              .store(target + plane * tile_pitch + run.in_tile);
+        continue;
+      }
       for (const MemberPlace& member : kernels_.members) {
         const std::uint32_t* const from = source + member.plane * pitch + run.in_grid;
         std::uint32_t* const to = target + member.plane * tile_pitch;

@@ -140,6 +140,7 @@ class TileStepper {
         tiling_.across.wraps ? own.widened(lag) : RowRange{0, tiling_.across.size};
     const bool too_large_for_cache = pass_.geometry.row_bytes() * pass_.held.count() > (2U << 20);
     const auto shares = static_cast<int>(levels.size());
+    const RowRange plain_turns = turns_without_exceptions();
     for (const Level& level : levels) {
       for (int row = 0; row < 2 * level.radius; ++row) level.window[row] = level.inputs->take();
     }
@@ -148,21 +149,26 @@ class TileStepper {
       if (grid.holds(newest)) load(newest, row);
       const std::uint32_t* const next_source = pass_.source_row(newest + 1);
       const std::uint32_t* const next_target = pass_.target_row(max(newest - lag, own.first));
-      int share = 0;
-      for (const Level& level : levels) {
-        std::uint32_t** const window = level.window;
-        window[2 * level.radius] = row;
-        row = level.outputs->take();
-        if (turn >= 2 * level.lag && grid.holds(newest - level.lag)) {
-          if (too_large_for_cache) rows_.prefetch(next_source, next_target, share++, shares);
-          step(level, newest - level.lag, window + level.radius, row);
-        }
-        level.inputs->give_back(window[0]);
-        if (level.radius == 1) {
-          window[0] = window[1];
-          window[1] = window[2];
-        } else {
-          std::copy_n(window + 1, 2 * level.radius, window);
+      if (plain_turns.holds(newest)) {
+        row =
+            take_plain_turn(newest, row, too_large_for_cache ? next_source : nullptr, next_target);
+      } else {
+        int share = 0;
+        for (const Level& level : levels) {
+          std::uint32_t** const window = level.window;
+          window[2 * level.radius] = row;
+          row = level.outputs->take();
+          if (turn >= 2 * level.lag && grid.holds(newest - level.lag)) {
+            if (too_large_for_cache) rows_.prefetch(next_source, next_target, share++, shares);
+            step(level, newest - level.lag, window + level.radius, row);
+          }
+          level.inputs->give_back(window[0]);
+          if (level.radius == 1) {
+            window[0] = window[1];
+            window[1] = window[2];
+          } else {
+            std::copy_n(window + 1, 2 * level.radius, window);
+          }
         }
       }
       if (turn >= 2 * lag) nan_ |= rows_.store(newest - lag, row);
@@ -171,6 +177,45 @@ class TileStepper {
     for (const Level& level : levels) {
       for (int row = 0; row < 2 * level.radius; ++row) level.inputs->give_back(level.window[row]);
     }
+  }
+
+  /// The newest rows at which every level takes a row that is the tile's own, and meets no wall.
+  [[nodiscard]] TESSERA_RULE RowRange turns_without_exceptions() const {
+    if (kernels_.stages.size() > 1 || scratch_.levels[0].radius != 1 || meets_wall_ ||
+        has_fixed_cells_ || (!on_bit_planes_ && pass_.measures())) {
+      return {};
+    }
+    const RowRange rows =
+        (pass_.measures() ? counted_rows_ : tile_.rows).within({1, tiling_.across.size - 1});
+    return {rows.first + pass_.steps, rows.end + 1};
+  }
+
+  /// Most turns are these, and a short row takes no longer than asking about the exceptions would.
+  TESSERA_RULE std::uint32_t* take_plain_turn(int newest, std::uint32_t* row,
+                                              const std::uint32_t* next_source,
+                                              const std::uint32_t* next_target) {
+    const Level& first = scratch_.levels[0];
+    const auto kernel = first.step;
+    const int steps = pass_.steps;
+    std::uint32_t* const counts = pass_.measures() ? scratch_.counts.data() : nullptr;
+    std::uint32_t* spare = first.outputs->take();
+    std::uint32_t** window = first.window;
+    job_.owned = true;
+    job_.has_edge = tile_.has_edge;
+    job_.near_edge = tile_.near_edge.data();
+    for (int level = 0; level < steps; ++level, window += 3) {
+      if (next_source != nullptr) rows_.prefetch(next_source, next_target, level, steps);
+      window[2] = row;
+      job_.rows = window + 1;
+      job_.out = row = spare;
+      job_.level = level;
+      job_.place = newest - level - 1;
+      job_.counts = counts == nullptr ? nullptr : counts + level * kCountsALevel;
+      kernel(job_);
+      spare = std::exchange(window[0], std::exchange(window[1], window[2]));
+    }
+    first.outputs->give_back(spare);
+    return row;
   }
 
   TESSERA_RULE void take_level_by_level() {
