@@ -124,7 +124,8 @@ TEST(RunFile, NoStringHidesAnEndlessKeyAndNoneIsTakenForOne) {
   for (int depth = 0; depth < 200000; ++depth) dots += ".a";
   for (const std::string text : {R"('''it's''')", R"("""a"b""")", R"("""a\"""b""")", "'''a''''",
                                  R"("\"")", R"('\')", "'''\n#'''", "''", "'#'"}) {
-    const std::string file = fmt::format("x={{k={},a{}=1}}", text, dots);
+    const std::string file =
+        std::string("x={k=").append(text).append(",a").append(dots).append("=1}");
     EXPECT_THAT(refusal([&] { (void)parse_run_file(file, "a.toml"); }), HasSubstr("too deeply"))
         << text;
   }
