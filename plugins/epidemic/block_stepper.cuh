@@ -116,7 +116,7 @@ class BlockStepper final : public Stepper {
     can_change_.reset();
     StepRecord sizes{};
     const std::uint8_t* const state = population_.state;
-    for (std::uint8_t compartment = 0; compartment < rule_.compartments; ++compartment) {
+    for (std::uint32_t compartment = 0; compartment < rule_.compartments; ++compartment) {
       sizes.gained[compartment] = std::count(state, state + population_.nodes, compartment);
     }
     return sizes;
