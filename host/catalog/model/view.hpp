@@ -16,9 +16,23 @@ struct View {
   uint64_t pixels_x = width;
   uint64_t pixels_y = height;
   uint32_t mode = TESSERA_VIEW_PICTURE;
+  uint64_t z = 0;
+  uint64_t depth = 1;
+  uint64_t pixels_z = depth;
 
   [[nodiscard]] tessera_view abi() const {
-    return {sizeof(tessera_view), mode, field, x, y, width, height, pixels_x, pixels_y};
+    return {sizeof(tessera_view),
+            mode,
+            field,
+            x,
+            y,
+            width,
+            height,
+            pixels_x,
+            pixels_y,
+            z,
+            depth,
+            pixels_z};
   }
   bool operator==(const View&) const = default;
 };

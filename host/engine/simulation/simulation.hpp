@@ -32,9 +32,11 @@ struct Patch {
   uint64_t width = 0;
   uint64_t height = 0;
   std::vector<double> values;
+  uint64_t z = 0;
+  uint64_t depth = 1;
 
   [[nodiscard]] tessera_patch abi() const {
-    return {sizeof(tessera_patch), 0, field, x, y, width, height, values.data()};
+    return {sizeof(tessera_patch), 0, field, x, y, width, height, values.data(), z, depth};
   }
 };
 

@@ -20,6 +20,7 @@ struct Raster {
   double white = 0;                ///< the level of white if the file is a picture, otherwise 0
   bool is_pattern = false;         ///< it is meant to lie within a larger grid
   bool needs_doubles = false;      ///< written as floats, it would lose digits that matter
+  std::uint64_t depth = 1;         ///< planes, one after another
 
   /// Points into this raster.
   [[nodiscard]] tessera_raster abi() const {
@@ -29,7 +30,8 @@ struct Raster {
             height,
             values.data(),
             georeference ? georeference->cell_width_metres : 0,
-            georeference ? georeference->cell_height_metres : 0};
+            georeference ? georeference->cell_height_metres : 0,
+            depth};
   }
 };
 

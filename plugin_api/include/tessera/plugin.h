@@ -7,6 +7,7 @@
 #include "tessera/ext/bands.h"
 #include "tessera/ext/batch.h"
 #include "tessera/ext/benchmarks.h"
+#include "tessera/ext/language.h"
 #include "tessera/ext/live.h"
 #include "tessera/ext/resident.h"
 #include "tessera/ext/series.h"

@@ -105,6 +105,8 @@ void Description::name(std::string name, std::string summary) {
   data_.summary = std::move(summary);
 }
 
+void Description::about(std::string text) { data_.about = std::move(text); }
+
 void Description::version(std::string version) { data_.version = std::move(version); }
 void Description::default_steps(std::uint64_t steps) { data_.default_steps = steps; }
 void Description::offer_cuda() { data_.backends |= TESSERA_BACKEND_CUDA; }

@@ -11,6 +11,8 @@ std::vector<Model (*)()>& definitions() {
   return all;
 }
 
+Model (*make_from_text)(std::string_view, const std::string&) = nullptr;
+
 struct ExportedModel : tessera_model {
   explicit ExportedModel(Model defined);
 
@@ -41,10 +43,7 @@ tessera_status core_step(tessera_instance* instance, std::uint64_t steps, tesser
 
 tessera_status core_render(tessera_instance* instance, const tessera_view* view, void* pixels,
                            tessera_error* error) {
-  return guard(error, [&] {
-    instance->check(*view);
-    instance->simulation->render(*view, pixels);
-  });
+  return guard(error, [&] { instance->simulation->render(instance->checked(*view), pixels); });
 }
 
 tessera_status core_reduce(tessera_instance* instance, tessera_reduction* reduction,
@@ -88,8 +87,25 @@ ExportedModel::ExportedModel(Model defined) : tessera_model{}, model(std::move(d
                                         core_step,
                                         core_render,
                                         core_reduce,
-                                        core_extension};
+                                        core_extension,
+                                        data.about.empty() ? nullptr : data.about.c_str()};
   benchmarks = {sizeof benchmarks, 0, descriptors.list(data.benchmarks), data.benchmarks.size()};
+}
+
+constexpr tessera_ext_language kLanguage{
+    sizeof kLanguage, 0,
+    [](const tessera_model_text* text, const tessera_model** model, tessera_error* error) {
+      return guard(error, [&] {
+        *model = new ExportedModel(make_from_text({text->text, text->bytes}, text->file));
+      });
+    },
+    [](const tessera_model* model) { delete static_cast<const ExportedModel*>(model); }};
+
+const void* plugin_extension(const char* name, std::uint32_t revision) {
+  const bool offered = make_from_text != nullptr &&
+                       std::string_view(name) == TESSERA_EXT_LANGUAGE &&
+                       revision == TESSERA_EXT_LANGUAGE_REVISION;
+  return offered ? &kLanguage : nullptr;
 }
 
 struct ExportedPlugin : tessera_plugin {
@@ -100,6 +116,7 @@ struct ExportedPlugin : tessera_plugin {
       model_count = pointers.size();
     });
     if (status != TESSERA_OK) failure = error.message;
+    extension = plugin_extension;
   }
 
   std::deque<ExportedModel> exported;
@@ -111,6 +128,11 @@ struct ExportedPlugin : tessera_plugin {
 
 bool export_model(Model (*define)()) noexcept {
   definitions().push_back(define);
+  return true;
+}
+
+bool export_language(Model (*make)(std::string_view, const std::string&)) noexcept {
+  make_from_text = make;
   return true;
 }
 

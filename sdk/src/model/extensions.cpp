@@ -17,10 +17,7 @@ tessera_status live_set(tessera_instance* instance, const tessera_value* const* 
 
 tessera_status write_patch(tessera_instance* instance, const tessera_patch* patch,
                            tessera_error* error) {
-  return guard(error, [&] {
-    instance->check(*patch);
-    instance->simulation->write(*patch);
-  });
+  return guard(error, [&] { instance->simulation->write(instance->checked(*patch)); });
 }
 
 tessera_status state_save(tessera_instance* instance, const tessera_stream* stream,
@@ -111,17 +108,14 @@ constexpr tessera_ext_bands kBands{
         [](tessera_instance* instance, const tessera_band* band, const tessera_view* view,
            void* pixels, tessera_error* error) {
           return with_bands(instance, error, [&](Bands& bands) {
-            instance->check(*view);
-            bands.render(*band, *view, pixels);
+            bands.render(*band, instance->checked(*view), pixels);
           });
         },
     .write =
         [](tessera_instance* instance, const tessera_band* band, const tessera_patch* patch,
            tessera_error* error) {
-          return with_bands(instance, error, [&](Bands& bands) {
-            instance->check(*patch);
-            bands.write(*band, *patch);
-          });
+          return with_bands(instance, error,
+                            [&](Bands& bands) { bands.write(*band, instance->checked(*patch)); });
         }};
 
 constexpr tessera_ext_resident kResident{

@@ -1,5 +1,20 @@
 #include "src/model/instance.hpp"
 
+#include <algorithm>
+#include <cstring>
+
+namespace {
+
+/// `defaults`, overwritten by as much as the host's struct holds.
+template <class Struct>
+Struct completed(const Struct& given, Struct defaults) {
+  std::memcpy(&defaults, &given, std::min<std::size_t>(given.struct_size, sizeof defaults));
+  defaults.struct_size = sizeof defaults;
+  return defaults;
+}
+
+}  // namespace
+
 tessera_instance::tessera_instance(const tessera::Model& model, const tessera_setup& given)
     : description(model.description),
       setup{tessera::Values(description, {given.values, given.value_count}),
@@ -41,6 +56,8 @@ const tessera_instance_info* tessera_instance::info() {
   value_descriptors_ = {};
   info_.values = value_descriptors_.list(described_values_);
   info_.memory_bytes = simulation->memory_bytes();
+  kernels_ = simulation->kernels();
+  info_.kernels = kernels_.empty() ? nullptr : kernels_.c_str();
   return &info_;
 }
 
@@ -57,13 +74,22 @@ void tessera_instance::check_region(std::uint64_t field, std::uint64_t x, std::u
   }
 }
 
-void tessera_instance::check(const tessera_view& view) const {
+void tessera_instance::check_planes(std::uint64_t z, std::uint64_t depth) const {
+  const std::uint64_t planes = outputs.shape.size() == 3 ? outputs.shape[0] : 1;
+  if (depth == 0 || z >= planes || depth > planes - z) {
+    throw tessera::invalid("a depth of ", depth, " at z = ", z, " does not lie within ", planes);
+  }
+}
+
+tessera_view tessera_instance::checked(const tessera_view& given) const {
+  const tessera_view view = completed(given, {.depth = 1, .pixels_z = 1});
   if (view.mode > TESSERA_VIEW_PLACES ||
       (view.mode != TESSERA_VIEW_PICTURE && outputs.shape.size() != 1)) {
     throw tessera::Error(TESSERA_UNSUPPORTED, "this model does not offer that kind of view");
   }
   const bool of_nodes = view.mode == TESSERA_VIEW_NODES;
   check_region(view.field, view.x, view.y, view.width, view.height, of_nodes);
+  check_planes(view.z, view.depth);
   constexpr std::uint64_t kMostPixels = std::uint64_t{1} << 32;
   if (view.pixels_x == 0 || view.pixels_y == 0 || view.pixels_x > kMostPixels ||
       view.pixels_y > kMostPixels ||
@@ -71,14 +97,21 @@ void tessera_instance::check(const tessera_view& view) const {
     throw tessera::invalid("this view cannot have ", view.pixels_x, " x ", view.pixels_y,
                            " pixels");
   }
+  if (view.pixels_z == 0 || view.pixels_z > (outputs.shape.size() == 3 ? kMostPixels : 1)) {
+    throw tessera::invalid("this view cannot have ", view.pixels_z, " planes of pixels");
+  }
+  return view;
 }
 
-void tessera_instance::check(const tessera_patch& patch) const {
+tessera_patch tessera_instance::checked(const tessera_patch& given) const {
+  const tessera_patch patch = completed(given, {.depth = 1});
+  check_planes(patch.z, patch.depth);
   check_region(patch.field, patch.x, patch.y, patch.width, patch.height, false);
   const tessera::Field::Data& field = outputs.fields[patch.field].data();
   if ((field.flags & TESSERA_FIELD_WRITABLE) == 0) {
     throw tessera::invalid("the field '", field.name, "' cannot be written");
   }
+  return patch;
 }
 
 void tessera::report_outcome(const Outcome& outcome, std::uint64_t asked,

@@ -13,8 +13,9 @@ struct tessera_instance {
   tessera_instance(const tessera::Model& model, const tessera_setup& given);
 
   const tessera_instance_info* info();
-  void check(const tessera_view& view) const;
-  void check(const tessera_patch& patch) const;
+  /// With the members that a host of ABI 1.0 does not have.
+  [[nodiscard]] tessera_view checked(const tessera_view& given) const;
+  [[nodiscard]] tessera_patch checked(const tessera_patch& given) const;
 
   const tessera::Description& description;
   tessera::Setup setup;
@@ -24,10 +25,12 @@ struct tessera_instance {
  private:
   void check_region(std::uint64_t field, std::uint64_t x, std::uint64_t y, std::uint64_t width,
                     std::uint64_t height, bool of_nodes) const;
+  void check_planes(std::uint64_t z, std::uint64_t depth) const;
 
   tessera::Descriptors output_descriptors_;
   tessera::Descriptors value_descriptors_;
   std::vector<tessera::Value> described_values_;
+  std::string kernels_;
   tessera_instance_info info_{};
 };
 

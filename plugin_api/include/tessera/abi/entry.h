@@ -14,6 +14,8 @@ typedef struct tessera_plugin {
   const tessera_model* const* models;
   uint64_t model_count;
   const char* failure; /* why the plugin cannot describe its models, or NULL */
+  /* Since 1.1. [any thread] An extension of the plugin as a whole, or NULL. May itself be NULL. */
+  const void* (*extension)(const char* name, uint32_t revision);
 } tessera_plugin;
 
 #ifdef __cplusplus

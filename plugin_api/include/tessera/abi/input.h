@@ -13,6 +13,8 @@ typedef struct tessera_raster {
   const double* values; /* NaN where the file has no data */
   double cell_width;    /* in metres; 0 if the file does not say */
   double cell_height;
+  /* Since 1.1. */
+  uint64_t depth; /* planes, one after another; 1 unless it is a volume */
 } tessera_raster;
 
 typedef struct tessera_image {

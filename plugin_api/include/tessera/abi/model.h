@@ -38,14 +38,16 @@ enum {
 };
 
 /* Pixel column i shows the cells from x + i * width / pixels_x up to the next pixel's first, and
- * at least one; rows likewise. The model chooses which of them a pixel shows, so that small
- * features survive. Places that hold no node give -1, or 255 as U8, or NaN as a real. */
+ * at least one; rows and planes likewise. The model chooses which of them a pixel shows, so that
+ * small features survive. Places that hold no node give -1, or 255 as U8, or NaN as a real. */
 typedef struct tessera_view {
   uint32_t struct_size;
   uint32_t mode;
   uint64_t field; /* index in the instance's fields */
   uint64_t x, y, width, height;
   uint64_t pixels_x, pixels_y;
+  /* Since 1.1; 0, 1 and 1 unless the rank is 3. A box one cell thick is a slice. */
+  uint64_t z, depth, pixels_z;
 } tessera_view;
 
 enum { TESSERA_REDUCE_HASH = 1 };
@@ -84,8 +86,8 @@ typedef struct tessera_model {
   /* [one at a time] */
   void (*destroy)(tessera_instance* instance);
 
-  /* [one at a time] The result lives until the next call of `info` or `destroy`. Only `values` and
-   * `memory_bytes` ever change. */
+  /* [one at a time] The result lives until the next call of `info` or `destroy`. Only `values`,
+   * `memory_bytes` and `kernels` ever change. */
   tessera_status (*info)(tessera_instance* instance, const tessera_instance_info** info,
                          tessera_error* error);
 
@@ -93,7 +95,8 @@ typedef struct tessera_model {
   tessera_status (*step)(tessera_instance* instance, uint64_t steps, tessera_outcome* outcome,
                          tessera_error* error);
 
-  /* [one at a time] Writes pixels_x * pixels_y elements of the field's type, row by row. */
+  /* [one at a time] Writes an element of the field's type for each pixel: x runs fastest, then y.
+   */
   tessera_status (*render)(tessera_instance* instance, const tessera_view* view, void* pixels,
                            tessera_error* error);
 
@@ -103,6 +106,9 @@ typedef struct tessera_model {
 
   /* [any thread] An extension's table, or NULL. The pointer itself may be NULL. */
   const void* (*extension)(const struct tessera_model* model, const char* name, uint32_t revision);
+
+  /* Since 1.1. */
+  const char* about; /* background, things to try and citations, as plain text; may be NULL */
 } tessera_model;
 
 #endif

@@ -81,9 +81,9 @@ enum {
 /* The instance's last word on what it holds. */
 typedef struct tessera_instance_info {
   uint32_t struct_size;
-  uint32_t rank;           /* 2 for a lattice, 1 for a network */
-  const uint64_t* shape;   /* slowest axis first: {height, width} or {nodes} */
-  uint64_t picture_width;  /* a lattice's own size; for a network, the rectangle */
+  uint32_t rank;          /* 1 for a network, 2 for a lattice; since 1.1, 3 for a volume */
+  const uint64_t* shape;  /* slowest axis first: {nodes}, {height, width}, {depth, height, width} */
+  uint64_t picture_width; /* a lattice's own width and height; for a network, the rectangle */
   uint64_t picture_height; /* on which TESSERA_VIEW_PICTURE lays out its nodes */
   const tessera_field* const* fields;
   uint64_t field_count;
@@ -98,6 +98,7 @@ typedef struct tessera_instance_info {
   /* Since 1.1. */
   tessera_lattice_kind lattice;
   uint32_t reserved;
+  const char* kernels; /* which code takes the steps by now, if that can differ; or NULL */
 } tessera_instance_info;
 
 #endif

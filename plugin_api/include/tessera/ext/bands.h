@@ -2,7 +2,9 @@
  *
  * An instance made with TESSERA_SETUP_BANDED holds the parameters and the clock, but no grid. Its
  * `step`, `render` and `write` are unsupported; its `reduce` tells what `accept` was last given.
- * What it saves, followed by all the rows in order, is what a whole instance saves. */
+ * What it saves, followed by all the rows in order, is what a whole instance saves.
+ *
+ * In a volume, each row of this header is a whole z-plane, and so is each row of pixels. */
 #ifndef TESSERA_EXT_BANDS_H
 #define TESSERA_EXT_BANDS_H
 

@@ -14,6 +14,8 @@ typedef struct tessera_patch {
   uint64_t field;
   uint64_t x, y, width, height;
   const double* values; /* row by row; NaN leaves a cell as it is */
+  /* Since 1.1; 0 and 1 unless the rank is 3. The values then go plane by plane. */
+  uint64_t z, depth;
 } tessera_patch;
 
 typedef struct tessera_ext_write {

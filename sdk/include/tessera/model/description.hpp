@@ -89,7 +89,7 @@ class Field {
   Field& missing(double value);
   /// Drawn over whichever field is shown, wherever it is not 0.
   Field& overlay();
-  /// Axis 0 is x, to the right, and 1 is y, downwards.
+  /// Axis 0 is x, to the right; 1 is y, downwards; 2 is z.
   Field& component_of(std::string vector, std::uint32_t axis);
   /// Any of TESSERA_FIELD_*.
   Field& flags(std::uint64_t set, std::uint64_t cleared = 0);
@@ -135,7 +135,7 @@ struct Benchmark {
 class Description {
  public:
   struct Data {
-    std::string name, summary;
+    std::string name, summary, about;
     std::string version = "1";
     std::uint64_t default_steps = 1000;
     std::uint32_t backends = TESSERA_BACKEND_CPU;
@@ -149,6 +149,8 @@ class Description {
   };
 
   void name(std::string name, std::string summary);
+  /// Background, things to try and citations, as plain text.
+  void about(std::string text);
   /// Raise it whenever the same seed would give other bits.
   void version(std::string version);
   void default_steps(std::uint64_t steps);

@@ -1,5 +1,6 @@
 // The C++ face of the ABI. The lattice and network engines implement it; so does a model that
-// brings its own kernels. Views and patches arrive checked, and exceptions become statuses.
+// brings its own kernels. Views and patches arrive checked and whole, and exceptions become
+// statuses.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "tessera/model/description.hpp"
@@ -88,6 +90,8 @@ class Simulation {
   /// Asked once, when the instance has been made.
   [[nodiscard]] virtual Outputs outputs() = 0;
   [[nodiscard]] virtual std::uint64_t memory_bytes() const = 0;
+  /// See tessera_instance_info. Empty if there is only one kind.
+  [[nodiscard]] virtual std::string kernels() const { return {}; }
 
   /// Unless `series` is null, writes a row of the scalar observables after each step.
   virtual Outcome step(std::uint64_t steps, double* series) = 0;
@@ -120,6 +124,9 @@ struct Model {
 
 /// Adds a model to the plugin. `define` runs when the host first asks for the models.
 bool export_model(Model (*define)()) noexcept;
+
+/// Lets the plugin make models from text (ext/language.h). `make` throws `invalid` for a mistake.
+bool export_language(Model (*make)(std::string_view text, const std::string& file)) noexcept;
 
 }  // namespace tessera
 
