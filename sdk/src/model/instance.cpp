@@ -56,7 +56,7 @@ const tessera_instance_info* tessera_instance::info() {
   value_descriptors_ = {};
   info_.values = value_descriptors_.list(described_values_);
   info_.memory_bytes = simulation->memory_bytes();
-  kernels_ = simulation->kernels();
+  kernels_ = simulation->kernels_in_use();
   info_.kernels = kernels_.empty() ? nullptr : kernels_.c_str();
   return &info_;
 }

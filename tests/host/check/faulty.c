@@ -264,7 +264,7 @@ static tessera_model model = {sizeof model,
 const tessera_plugin* tessera_plugin_entry(void) {
   static const tessera_model* const models[] = {&model};
   static const tessera_plugin plugin = {
-      sizeof plugin, TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR, models, 1, NULL};
+      sizeof plugin, TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR, models, 1, NULL, NULL};
   if (pretends_gpu()) model.backends |= TESSERA_BACKEND_CUDA;
   if (fault("palette")) field.palette = "infreno";
   if (fault("falsely_live")) rate.flags = TESSERA_PARAMETER_LIVE;

@@ -91,7 +91,7 @@ class Simulation {
   [[nodiscard]] virtual Outputs outputs() = 0;
   [[nodiscard]] virtual std::uint64_t memory_bytes() const = 0;
   /// See tessera_instance_info. Empty if there is only one kind.
-  [[nodiscard]] virtual std::string kernels() const { return {}; }
+  [[nodiscard]] virtual std::string kernels_in_use() const { return {}; }
 
   /// Unless `series` is null, writes a row of the scalar observables after each step.
   virtual Outcome step(std::uint64_t steps, double* series) = 0;

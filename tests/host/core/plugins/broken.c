@@ -23,7 +23,8 @@ __attribute__((constructor)) static void on_loading(void) {
 #ifndef FAULT_no_entry
 const tessera_plugin* tessera_plugin_entry(void) {
   static tessera_plugin plugin = {
-      sizeof plugin, TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR, NULL, 0, "two parameters share a name"};
+      sizeof plugin, TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR, NULL, 0, "two parameters share a name",
+      NULL};
 #ifdef FAULT_newer_abi
   plugin.abi_minor = TESSERA_ABI_MINOR + 1;
 #endif

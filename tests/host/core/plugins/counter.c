@@ -151,7 +151,8 @@ static tessera_status info(tessera_instance* self, const tessera_instance_info**
                                        self->cells,
                                        self->cells * sizeof(int32_t),
                                        TESSERA_LATTICE_SQUARE,
-                                       0};
+                                       0,
+                                       NULL};
   *result = &self->info;
   return TESSERA_OK;
 }
@@ -309,14 +310,15 @@ static const void* extension(const tessera_model* model, const char* name, uint3
                           step,                  \
                           render,                \
                           reduce,                \
-                          extensions})
+                          extensions,            \
+                          NULL})
 
 static const tessera_model* const models[] = {
     MODEL("counter", TESSERA_BACKEND_CPU | TESSERA_BACKEND_CUDA, extension),
     MODEL("bare", TESSERA_BACKEND_CPU, NULL)};
 
 const tessera_plugin* tessera_plugin_entry(void) {
-  static const tessera_plugin plugin = {sizeof plugin, TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR,
-                                        models,        COUNT(models),     NULL};
+  static const tessera_plugin plugin = {
+      sizeof plugin, TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR, models, COUNT(models), NULL, NULL};
   return &plugin;
 }

@@ -74,7 +74,7 @@ static const tessera_model* const models[] = {
 
 const tessera_plugin* tessera_plugin_entry(void) {
   static const tessera_plugin plugin = {
-      sizeof plugin, TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR, models, 1, NULL};
+      sizeof plugin, TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR, models, 1, NULL, NULL};
   /* Chatter must not spoil a probe's answer. */
   if (getenv("RING_CHATTERS") && puts("hello") >= 0) fflush(stdout);
   return &plugin;
