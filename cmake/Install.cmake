@@ -21,6 +21,15 @@ tessera_ship(sdk/cmake ${package_folder} *)
 tessera_ship(sdk/templates share/tessera/templates *.in)
 tessera_ship(sdk/src share/tessera/sdk/src *.cu *.cuh *.hpp)
 
+# The build has copies of the gallery, for when it is taken to a machine without the sources.
+file(GLOB gallery CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.toml)
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/tessera/models)
+foreach(file IN LISTS gallery)
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/tessera/models/${name} COPYONLY)
+endforeach()
+install(FILES ${gallery} DESTINATION share/tessera/models)
+
 install(TARGETS tessera RUNTIME DESTINATION bin)
 if(TARGET tessera-gui)
   install(TARGETS tessera-gui RUNTIME DESTINATION bin)

@@ -31,13 +31,14 @@ bool matches(const std::string& pattern, const std::string& name) {
 }
 
 std::vector<LoadedModel> benched_models(const Arguments& arguments) {
-  const Catalog catalog = read_catalog(arguments);
   std::vector<LoadedModel> models;
   for (const std::string& name : arguments.all("MODEL"))
-    models.push_back(load_model(catalog.find(name), own_installation()));
+    models.push_back(read_model_of(arguments, spec_named(name)));
   if (arguments.has("MODEL")) return models;
-  for (const CatalogEntry& entry : catalog.models)
-    models.push_back(load_model(entry, own_installation()));
+  const Catalog catalog = read_catalog(arguments);
+  for (const CatalogEntry& entry : catalog.models) {
+    if (entry.model.source.empty()) models.push_back(load_model(entry, own_installation()));
+  }
   return models;
 }
 
@@ -128,6 +129,7 @@ void time_job(const BenchJob& job, const std::vector<unsigned>& thread_counts,
       }
       if (measurement.steps == 0) return;
       row.measurement = measurement;
+      if (row.remark.empty()) row.remark = measurement.kernels;
       show_status_line(fmt::format("checking {}, {}", row.model, job.workload.name));
       if (!plain) plain = plain_hash_at_scale(job.model, job.workload, job.setup);
       row.plain_hash = plain;
@@ -163,7 +165,8 @@ int bench_models(const Arguments& arguments) {
 Subcommand bench_command() {
   using Count = Option::Count;
   const Options options{
-      {"MODEL", "", "The models to time (default: all)", Count::repeated},
+      {"MODEL", "", "The models or model files to time (default: all plugins' models)",
+       Count::repeated},
       {"--only", "NAME", "Time only the workloads of this name, in which * is any text",
        Count::repeated},
       {"--timings", "N", "Take the median of N timings (default: 5)"},

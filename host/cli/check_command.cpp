@@ -18,7 +18,9 @@ namespace {
 constexpr uint64_t default_check_seconds = 60;
 constexpr const char* child_command_name = "check-one";
 
-Option plugin_option() { return {"PLUGIN", "", "A .so file", Option::Count::required}; }
+Option plugin_option() {
+  return {"PLUGIN", "", "A .so file, a model file or a model's name", Option::Count::required};
+}
 
 // For a model that cannot run from its defaults alone.
 Options needs_options() {
@@ -78,18 +80,39 @@ void check_model(const Arguments& arguments, const std::filesystem::path& plugin
   for (const Check& check : all_checks()) {
     if (!only.empty() && std::count(only.begin(), only.end(), check.name) == 0) continue;
     const Verdict verdict =
-        obstacle.empty() ? await_check(child_for(arguments, plugin, model.name, check), limit)
-                         : Verdict{Verdict::Kind::skipped, "mend " + obstacle + " first"};
+        obstacle.empty()
+            ? await_check(child_for(arguments, plugin,
+                                    model.source.empty() ? model.name : model.source.file, check),
+                          limit)
+            : Verdict{Verdict::Kind::skipped, "mend " + obstacle + " first"};
     report.add(check, verdict);
     if (verdict.kind == Verdict::Kind::failed && check.needed_by_the_rest) obstacle = check.name;
   }
 }
 
+// The plugin, and those of its models that are meant.
+PluginFile checked_file(const Arguments& arguments) {
+  const std::string named = arguments.text("PLUGIN").value_or("");
+  if (lower_case(named).ends_with(".toml")) {
+    const RunSpec spec = spec_named(named);
+    if (spec.model != typed_path(named)) throw bad_file(named, "it has no [model] table");
+    const LoadedModel model = read_model_of(arguments, spec);
+    return {.path = model.file(), .models = {model.descriptor()}};
+  }
+  std::error_code ignored;
+  if (named.find_first_of("./") == std::string::npos &&
+      !std::filesystem::is_regular_file(named, ignored)) {
+    const CatalogEntry entry = read_catalog(arguments, named).find(named);
+    return {.path = entry.file, .models = {entry.model}};
+  }
+  readable_file_size(typed_path(named));
+  return probe_plugins({typed_path(named)}, own_installation()).front();
+}
+
 int check_plugin(const Arguments& arguments) {
-  const std::filesystem::path plugin = typed_path(arguments.text("PLUGIN").value_or(""));
-  readable_file_size(plugin);
   for (const std::string& name : arguments.all("--only")) (void)find_check(name);
-  const PluginFile file = probe_plugins({plugin}, own_installation()).front();
+  const PluginFile file = checked_file(arguments);
+  const std::filesystem::path& plugin = file.path;
   CheckReport report;
   if (!file.failure.empty()) {
     fmt::print("{}\n", plugin.string());
@@ -107,8 +130,8 @@ Subcommand check_command() {
       {"--only", "CHECK", "One of " + join(names_of(all_checks())), Option::Count::repeated},
       {"--time-limit", "SECONDS",
        fmt::format("For each check (default: {})", default_check_seconds)}};
-  return {"check", "Test that a plugin keeps the ABI's promises", own + needs_options(),
-          check_plugin};
+  return {"check", "Test that a plugin or model file keeps the ABI's promises",
+          own + needs_options(), check_plugin};
 }
 
 Subcommand check_child_command() {

@@ -8,6 +8,7 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/cli/text_table.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {
@@ -66,20 +67,26 @@ void print_items(const std::string& heading, const std::vector<Item>& items,
 void print_model(const CatalogEntry& entry) {
   const ModelDescriptor& model = entry.model;
   fmt::print("{} {}: {}\n", model.name, model.version, model.summary);
-  fmt::print("From {}; runs {} steps unless told otherwise.\n", entry.file.string(),
+  fmt::print("From {}; runs {} steps unless told otherwise.\n", entry.origin(),
              model.default_steps);
+  if (!model.about.empty()) fmt::print("\n{}\n", trim(model.about));
   print_items("Parameters, with their defaults (--set KEY=VALUE)", model.parameters, parameter_row);
   print_items("Presets (--preset NAME)", model.presets, preset_row);
   print_items("Fields", model.fields, field_row);
   print_items("Observables", model.observables, observable_row);
 }
 
+CatalogEntry described_entry(const Arguments& arguments) {
+  const RunSpec spec = spec_named(arguments.text("MODEL").value_or(""));
+  if (spec.source.empty()) return read_catalog(arguments, spec.model).find(spec.model);
+  return {read_model_of(arguments, spec).descriptor()};
+}
+
 int describe_model(const Arguments& arguments) {
-  const Catalog catalog = read_catalog(arguments);
-  const CatalogEntry& entry = catalog.find(arguments.text("MODEL").value_or(""));
+  const CatalogEntry entry = described_entry(arguments);
   if (arguments.has("--json")) {
     Json json = entry.model;
-    json["file"] = entry.file.string();
+    json["file"] = entry.origin();
     fmt::print("{}\n", to_text(json, 2));
   } else {
     print_model(entry);
@@ -92,7 +99,8 @@ int describe_model(const Arguments& arguments) {
 Subcommand describe_command() {
   return {"describe",
           "Show a model's parameters, presets, fields and observables",
-          {{"MODEL", "", "A name from 'tessera list'", Option::Count::required}, json_option()},
+          {{"MODEL", "", "A name from 'tessera list', or a model file", Option::Count::required},
+           json_option()},
           describe_model};
 }
 

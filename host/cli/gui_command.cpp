@@ -17,7 +17,7 @@ namespace {
 
 Options watched_spec_options() {
   Options options = spec_options();
-  options.front() = {"MODEL", "", "A model's name, a run file (FILE.toml) or a result folder"};
+  options.front() = {"MODEL", "", "A model's name, a model file, a run file or a result folder"};
   for (Option& option : options) {
     if (option.name == "--steps") option.help = "Pause at this step";
     if (option.name == "--every") option.help = "Plot the observables every N steps, at any speed";
@@ -84,8 +84,10 @@ WindowLaunch read_launch(const Arguments& arguments) {
 
 // What can be refused is refused here, where the user typed it.
 void check_spec(const Arguments& arguments, const RunSpec& spec) {
-  if (!spec.model.empty()) {
-    const Catalog catalog = read_catalog(arguments);
+  if (!spec.source.empty()) {
+    (void)resolve_values(read_model_of(arguments, spec).descriptor(), spec.preset, spec.parameters);
+  } else if (!spec.model.empty()) {
+    const Catalog catalog = read_catalog(arguments, spec.model);
     (void)resolve_values(catalog.find(spec.model).model, spec.preset, spec.parameters);
   } else if (!spec.preset.empty() || !spec.parameters.empty() || !spec.inputs.empty()) {
     throw bad_input("--preset, --set and --input need a MODEL; `tessera list` shows them");

@@ -25,7 +25,7 @@ Json entries_json(const std::vector<CatalogEntry>& entries) {
                     {"summary", entry.model.summary},
                     {"version", entry.model.version},
                     {"backends", backend_names(entry.model)},
-                    {"file", entry.file.string()}});
+                    {"file", entry.origin()}});
   }
   return json;
 }
@@ -44,25 +44,28 @@ void print_catalog_json(const Catalog& catalog) {
 
 void print_catalog(const Catalog& catalog) {
   TextRows models;
+  TextRows model_files;
   TextRows hidden;
   TextRows failures;
   TextRows folders;
   for (const CatalogEntry& entry : catalog.models) {
-    models.push_back({entry.model.name, join(backend_names(entry.model)), entry.model.summary});
+    (entry.model.source.empty() ? models : model_files)
+        .push_back({entry.model.name, join(backend_names(entry.model)), entry.model.summary});
   }
   for (const CatalogEntry& entry : catalog.hidden) {
-    hidden.push_back({entry.model.name, fmt::format("{}, hidden by {}", entry.file.string(),
-                                                    catalog.find(entry.model.name).file.string())});
+    hidden.push_back({entry.model.name, fmt::format("{}, hidden by {}", entry.origin(),
+                                                    catalog.find(entry.model.name).origin())});
   }
   for (const PluginFile& file : catalog.failures) {
-    failures.push_back({file.path.string() + ": " + file.failure});
+    failures.push_back({file.complaint()});
   }
   for (const auto& folder : catalog.folders) {
     std::error_code ignored;
     folders.push_back({folder.string() + (exists(folder, ignored) ? "" : " (not there)")});
   }
-  if (models.empty()) fmt::print("No model was found.\n");
+  if (catalog.models.empty()) fmt::print("No model was found.\n");
   print_section("Models", models);
+  print_section("Model files", model_files);
   print_section("Models whose names were taken", hidden);
   print_section("Files that failed", failures);
   print_section("Folders searched, in order", folders);

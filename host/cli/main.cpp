@@ -30,6 +30,7 @@ std::vector<Subcommand> all_subcommands() {
 
 int run_program(int argc, char** argv) {
   if (argc == 3 && std::string_view(argv[1]) == "probe") answer_probe(argv[2]);
+  if (argc == 3 && std::string_view(argv[1]) == "probe-texts") answer_text_probe(argv[2]);
   // Passing `ulimit -f` is then a failed write, which is reported like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   if (argc == 2 && std::string_view(argv[1]) == "worker") return serve_window();

@@ -15,26 +15,28 @@ int make_new_project(const Arguments& arguments) {
   const Catalog catalog = discover_plugins(given_plugin_folders(arguments), own_installation());
   project.write();
   for (const CatalogEntry& entry : catalog.models) {
-    if (entry.model.name != project.name()) continue;
+    if (project.is_model_file() || entry.model.name != project.name()) continue;
     warn(fmt::format("{} already holds a model called {}; only the first found can be run",
-                     entry.file.string(), project.name()));
+                     entry.origin(), project.name()));
   }
-  fmt::print(
-      "Made the model {}. Edit {}, then build it, check it, add it to your plugins and run it:\n\n",
-      project.name(), project.source().string());
+  fmt::print("Made the model {}. Edit {}, then {}:\n\n", project.name(), project.source().string(),
+             project.is_model_file() ? "run it, or watch it while you edit"
+                                     : "build it, check it, add it to your plugins and run it");
   for (const std::string& command : project.commands()) fmt::print("  {}\n", command);
-  fmt::print("\nIt will also be in the window's list of models.\n");
+  if (!project.is_model_file()) fmt::print("\nIt will also be in the window's list of models.\n");
   return 0;
 }
 
 }  // namespace
 
 Subcommand new_command() {
-  return {"new",
-          "Start a model of your own from a template",
-          {{"NAME", "", "The model's name, and the folder to make", Option::Count::required},
-           {"--template", "KIND", "lattice (default), network, or c for the bare ABI"}},
-          make_new_project};
+  return {
+      "new",
+      "Start a model of your own from a template",
+      {{"NAME", "", "The model's name, and the folder or file to make", Option::Count::required},
+       {"--template", "KIND",
+        "lattice (default), equations for a model file, network, or c for the bare ABI"}},
+      make_new_project};
 }
 
 }  // namespace tessera::host

@@ -55,8 +55,7 @@ void warn_of_differences(const RunRecord& earlier, Run& run) {
   for (const std::string& difference : differences(earlier, now))
     warn(difference + ", so the results may differ");
   if (!earlier.plugin_sha256.empty() && earlier.plugin_sha256 != now.plugin_sha256) {
-    note(run.simulation().instance().model().file().string() +
-         " has changed since the run was recorded");
+    note(run.simulation().instance().model().origin() + " has changed since the run was recorded");
   }
 }
 
@@ -95,7 +94,7 @@ Options long_run_options() {
 int carry_out_run(const Arguments& arguments, const RunRequest& request) {
   const RunSpec& spec = request.spec;
   Machine machine = read_machine(arguments);
-  const LoadedModel model = read_model_named(arguments, spec.model);
+  const LoadedModel model = read_model_of(arguments, spec);
   const uint64_t steps = spec.steps.value_or(model.descriptor().default_steps);
   check_schedule(spec, steps, arguments);
   machine.interrupt = &catch_interrupts();

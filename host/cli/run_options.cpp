@@ -16,19 +16,6 @@ namespace {
 
 constexpr uint64_t most_threads = 4096;
 
-// A bare word is a model, even where a folder or file has that name.
-RunSpec spec_named(const std::string& argument) {
-  const std::string name = lower_case(argument);
-  if (name.ends_with(".so")) {
-    throw bad_input(fmt::format(
-        "{} is a plugin; give its model's name, and its folder with --plugins DIR", argument));
-  }
-  if (!name.ends_with(".toml") && name.find('/') == std::string::npos) return {argument};
-  const std::filesystem::path path = argument;
-  std::error_code ignored;
-  return read_run_file(is_directory(path, ignored) ? path / "run.toml" : path);
-}
-
 void read_inputs(const Arguments& arguments, RunSpec& spec) {
   const auto halves = [](const std::string& text, const std::string& flag, const char* form) {
     const size_t equals = text.find('=');
@@ -73,14 +60,31 @@ Catalog read_catalog(const Arguments& arguments, const std::string& wanted) {
   return catalog;
 }
 
-LoadedModel read_model_named(const Arguments& arguments, const std::string& name) {
-  return load_model(read_catalog(arguments, name).find(name), own_installation());
+RunSpec spec_named(const std::string& argument) {
+  if (lower_case(argument).ends_with(".so")) {
+    throw bad_input(fmt::format(
+        "{} is a plugin; give its model's name, and its folder with --plugins DIR", argument));
+  }
+  if (!names_a_file(argument)) return {argument};
+  const std::filesystem::path path = argument;
+  std::error_code ignored;
+  return read_run_file(is_directory(path, ignored) ? path / "run.toml" : path);
+}
+
+LoadedModel read_model_of(const Arguments& arguments, const RunSpec& spec) {
+  const Catalog catalog =
+      read_catalog(arguments, spec.source.empty() ? spec.model : spec.source.file);
+  LoadedModel model = load_model(catalog, spec, own_installation());
+  if (!names_a_file(spec.model) && has_changed(spec.source)) {
+    note(spec.source.file + " has changed since the run was recorded; the recorded text is used");
+  }
+  return model;
 }
 
 Options spec_options() {
   using Count = Option::Count;
   return {
-      {"MODEL", "", "A model's name, or a run file (FILE.toml)", Count::required},
+      {"MODEL", "", "A model's name, a model file or a run file (FILE.toml)", Count::required},
       {"--preset", "NAME", "Start from one of the model's presets"},
       {"--set", "KEY=VALUE", "Set a parameter; size=N sets width and height", Count::repeated},
       {"--input", "FIELD=FILE", "Start a field from .npy, .asc, .rle, an image or a fields.h5",

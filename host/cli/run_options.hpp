@@ -18,7 +18,9 @@ namespace tessera::host {
 
 /// Searches for plugins, and logs those that are broken or hidden.
 [[nodiscard]] Catalog read_catalog(const Arguments& arguments, const std::string& wanted = {});
-[[nodiscard]] LoadedModel read_model_named(const Arguments& arguments, const std::string& name);
+/// From a model's name, a model file, a run file or a result folder.
+[[nodiscard]] RunSpec spec_named(const std::string& argument);
+[[nodiscard]] LoadedModel read_model_of(const Arguments& arguments, const RunSpec& spec);
 
 /// MODEL (or a run file), --preset, --set, --input, --steps, --seed, --replica, --every and
 /// --average-from.

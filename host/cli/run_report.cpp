@@ -47,6 +47,7 @@ void print_outcome_json(const Simulation& simulation, const RunOutcome& outcome,
                {"ranks", simulation.ranks()},
                {"finished", outcome.finished},
                {"interrupted", outcome.interrupted}};
+  if (!simulation.info().kernels.empty()) json["kernels"] = simulation.info().kernels;
   if (const auto column = simulation.info().time_column())
     json["time"] = outcome.observation.scalars[*column];
   const std::vector<Observable> scalars = simulation.info().scalar_observables();
@@ -87,6 +88,7 @@ void print_outcome_text(const Simulation& simulation, const RunOutcome& outcome,
              format_duration(outcome.seconds),
              outcome.finished ? ", and nothing more can change" : "");
   fmt::print("state_hash {}\n", format_hash(outcome.hash));
+  if (!info.kernels.empty()) fmt::print("kernels: {}\n", info.kernels);
 
   TextRows rows;
   const std::vector<Observable> scalars = info.scalar_observables();

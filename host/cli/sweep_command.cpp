@@ -120,7 +120,7 @@ int sweep_model(const Arguments& arguments) {
   RunSpec spec = read_spec(arguments);
   lay_sweep_flags_over(spec.sweep, arguments);
   const std::optional<Backend> wish = read_backend(arguments);
-  const Sweep sweep(read_model_named(arguments, spec.model), spec);
+  const Sweep sweep(read_model_of(arguments, spec), spec);
   if (spec.sweep.vary.empty() && !spec.sweep.replicas) {
     throw bad_input("there is nothing to sweep: give --vary or --replicas, or [sweep] in the file");
   }

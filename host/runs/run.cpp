@@ -94,7 +94,7 @@ void Run::restore(const Checkpoint& checkpoint, bool allow_changed_plugin) {
       changed && !allow_changed_plugin ? first_difference_from(checkpoint) : std::nullopt;
 
   checkpoint.restore(*simulation_, now);
-  const std::string file = simulation_->instance().model().file();
+  const std::string file = simulation_->instance().model().origin();
   if (differs_at) {
     throw checkpoint.refusal(
         fmt::format("{} has changed, and no longer repeats this run by step {}; "
@@ -148,7 +148,9 @@ void Run::advance(uint64_t steps) {
 
 RunOutcome Run::finish() {
   try {
-    return loop_.finish();
+    RunOutcome outcome = loop_.finish();
+    if (!simulation_->info().kernels.empty()) simulation_->instance().refresh_info();
+    return outcome;
   } catch (const PluginError& error) {
     if (!tells_of_divergence(error)) throw;
     const Divergence divergence{keeper_ ? recover_last_rows() : steps_done(), error.what()};

@@ -254,6 +254,8 @@ void Server::send_status() {
     status_.finished = timeline_->finished();
     status_.backend = simulation.backend();
     status_.rate = is_playing() ? rate_.rate() : 0;
+    if (!simulation.info().kernels.empty()) simulation.instance().refresh_info();
+    status_.kernels = simulation.info().kernels;
     status_.values = simulation.info().values;
     status_.reading = probe_ ? read_cell(simulation, *probe_) : std::nullopt;
   }

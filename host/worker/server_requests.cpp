@@ -33,13 +33,6 @@ event::Refused refusal_of(const Request& request, const Error& error) {
   return {What::edit, error.what(), edit->change.set.front().name};
 }
 
-LoadedModel model_in(const std::filesystem::path& plugin, const std::string& name) {
-  for (const LoadedModel& model : load_unprobed(plugin)) {
-    if (model.descriptor().name == name) return model;
-  }
-  throw bad_input(plugin.string() + " no longer has the model '" + name + "'");
-}
-
 }  // namespace
 
 void Server::receive(Request request) {
@@ -74,7 +67,7 @@ void Server::handle(Snapshot& snapshot) { offered_snapshots_.push_back(std::move
 
 void Server::handle(const request::Open& open) {
   const std::vector<Snapshot> snapshots = std::exchange(offered_snapshots_, {});
-  if (!model_) model_ = model_in(open.plugin, open.spec.model);
+  if (!model_) model_ = load_unprobed(open.plugin, open.spec);
   try {
     timeline_ = open_run(*model_, open, snapshots);
   } catch (const Error& error) {

@@ -48,7 +48,7 @@ void zoom_controls(Desk& desk) {
 
 void ask_to_open(Desk& desk) {
   desk.files.ask({.title = "Open",
-                  .help = "A run file (.toml), a result folder or a plugin (.so)",
+                  .help = "A model file or run file (.toml), a result folder or a plugin (.so)",
                   .extensions = {".toml", ".so"},
                   .takes_results = true,
                   .then = [&desk](const auto& path) { desk.workbench.open(path); }});

@@ -42,7 +42,7 @@ void draw_model(const host::CatalogEntry& entry, bool is_running,
     style.measure(ImGuiStyleVar_FramePadding, {0, std::round(summary / 2) + px(6)});
     if (button("model." + model.name, "", Look::quiet, width)) choice = {model.name};
   }
-  tooltip(entry.file.string(), "version " + model.version);
+  tooltip(entry.origin(), "version " + model.version);
   const Box inner = last_item().inset(px(8), px(5));
   draw_text(inner.min, {0, 0}, model.name, is_running ? colors::accent : colors::text,
             Font::strong);
@@ -65,12 +65,12 @@ void draw_sources(const host::Catalog& catalog) {
   }
   for (const host::CatalogEntry& entry : catalog.hidden) {
     paragraph(fmt::format("{} in {} is hidden by an earlier one of that name.", entry.model.name,
-                          entry.file.string()),
+                          entry.origin()),
               colors::dim, Font::small);
   }
   ImGui::Separator();
   paragraph(
-      "To add a model, drop its .so on this window or copy it into one of these folders. "
+      "To add a model, drop its .toml or .so on this window or copy it into one of these folders. "
       "Plugins are native code that runs with your rights.",
       colors::dim, Font::small);
   std::string folders;
@@ -89,10 +89,19 @@ void draw_model_list(Desk& desk) {
   if (!begin_popup(desk, Popup::models)) return;
   const host::Catalog& catalog = desk.workbench.catalog();
   std::optional<ModelChoice> choice;
+  const std::string running = desk.session() != nullptr ? desk.session()->model().name : "";
   for (const host::CatalogEntry& entry : catalog.models) {
-    const bool is_running =
-        desk.session() != nullptr && desk.session()->model().name == entry.model.name;
-    draw_model(entry, is_running, choice);
+    if (entry.model.source.empty()) draw_model(entry, entry.model.name == running, choice);
+  }
+  bool first = true;
+  for (const host::CatalogEntry& entry : catalog.models) {
+    if (entry.model.source.empty()) continue;
+    if (std::exchange(first, false)) {
+      ImGui::Indent(px(8));
+      heading("Model files");
+      ImGui::Unindent(px(8));
+    }
+    draw_model(entry, entry.model.name == running, choice);
   }
   ImGui::Indent(px(8));
   draw_sources(catalog);

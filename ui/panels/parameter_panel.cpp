@@ -105,6 +105,10 @@ void draw_run_details(Desk& desk) {
   const RowStart row = begin_row(
       {.text = "Replica", .help = "which of a sweep's runs with this seed", .needs_restart = true});
   count_field(desk, "replica", desk.session()->form().replica, row.control_width);
+  if (const std::string& kernels = session.status().kernels; !kernels.empty()) {
+    paragraph("kernels: " + kernels, colors::dim, Font::small);
+    report::value("kernels", kernels);
+  }
   for (const std::string& note : session.notes()) paragraph(note, colors::dim, Font::small);
   if (session.status().hash) {
     paragraph("state hash " + host::format_hash(*session.status().hash), colors::dim, Font::small);
@@ -130,6 +134,7 @@ void draw_parameters(Desk& desk, Box box) {
   // Each model has a window of its own, which remembers how far it was scrolled.
   panel(("parameters of " + session->model().name).c_str(), box, padding, colors::panel, [&] {
     paragraph(session->model().summary, colors::dim);
+    show_refusal("file", desk.workbench.mistake());
     show_refusal("start", session->form().general_error());
     gap(4);
     draw_preset_row(*session);
@@ -137,6 +142,10 @@ void draw_parameters(Desk& desk, Box box) {
     draw_groups(desk);
     draw_inputs(desk);
     draw_run_details(desk);
+    if (!session->model().about.empty()) {
+      section("About");
+      paragraph(session->model().about, colors::dim);
+    }
   });
 }
 

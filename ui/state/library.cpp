@@ -5,6 +5,14 @@
 #include <utility>
 
 namespace tessera::ui {
+namespace {
+
+constexpr std::chrono::milliseconds idle_pause{50};
+// An editor saves at once, while a linker may write with pauses.
+constexpr std::chrono::milliseconds model_file_pause{10};
+constexpr std::chrono::milliseconds plugin_pause{400};
+
+}  // namespace
 
 PluginWatch::PluginWatch(std::vector<std::filesystem::path> folders)
     : folders_(std::move(folders)) {}
@@ -26,27 +34,23 @@ std::optional<host::Catalog> PluginWatch::look() {
       stamps.emplace_back(file, stamp);
     }
   }
+  const bool plugin_is_changing = std::ranges::any_of(stamps, [this](const auto& now) {
+    return !host::may_be_model_file(now.first) && std::ranges::find(seen_, now) == seen_.end();
+  });
   const bool changing = std::exchange(seen_, stamps) != stamps && !first_look_;
   first_look_ = false;
   unread_ |= changing;
+  pause_ = !changing ? idle_pause : plugin_is_changing ? plugin_pause : model_file_pause;
   if (changing || !std::exchange(unread_, false)) return std::nullopt;
 
-  const auto find_probed = [this](const auto& seen) {
-    return std::find_if(probed_.rbegin(), probed_.rend(),
-                        [&](const host::PluginFile& file) { return file.path == seen.first; });
+  files.clear();
+  for (const auto& seen : seen_) files.push_back(seen.first);
+  const auto recall = [this](const std::filesystem::path& file) -> std::optional<host::PluginFile> {
+    const auto known = std::ranges::find(probed_, file, &host::PluginFile::path);
+    if (known == probed_.end() || known->stamp != host::stamp_of(file)) return std::nullopt;
+    return *known;
   };
-  std::vector<std::filesystem::path> changed;
-  for (const auto& seen : seen_) {
-    const auto known = find_probed(seen);
-    if (known == probed_.rend() || known->stamp != seen.second) changed.push_back(seen.first);
-  }
-  for (host::PluginFile& file : host::probe_plugins(changed, host::own_installation())) {
-    probed_.push_back(std::move(file));
-  }
-  std::vector<host::PluginFile> present;
-  present.reserve(seen_.size());
-  for (const auto& seen : seen_) present.push_back(*find_probed(seen));
-  probed_ = std::move(present);
+  probed_ = host::probe_unknown(files, recall, host::own_installation());
   return host::make_catalog(folders_, probed_);
 }
 
@@ -73,7 +77,6 @@ void Library::add_file(const std::filesystem::path& file) {
 }
 
 void Library::keep_watching() {
-  constexpr std::chrono::milliseconds interval{400};
   std::unique_lock lock(mutex_);
   do {
     for (const auto& file : std::exchange(added_, {})) watch_.add_file(file);
@@ -90,7 +93,7 @@ void Library::keep_watching() {
       fresh_ = std::move(catalog);
       wake_();
     }
-  } while (!closing_.wait_for(lock, interval, [this] { return closed_; }));
+  } while (!closing_.wait_for(lock, watch_.pause(), [this] { return closed_; }));
 }
 
 }  // namespace tessera::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -19,12 +20,15 @@ class PluginWatch {
   void add_file(const std::filesystem::path& file);
   /// None if nothing has changed. A file is read only once it has stopped changing.
   [[nodiscard]] std::optional<host::Catalog> look();
+  /// How long to wait for the next look.
+  [[nodiscard]] std::chrono::milliseconds pause() const { return pause_; }
 
  private:
   std::vector<std::filesystem::path> folders_;
   std::vector<std::filesystem::path> extra_files_;
   std::vector<std::pair<std::filesystem::path, host::FileStamp>> seen_;
   std::vector<host::PluginFile> probed_;
+  std::chrono::milliseconds pause_{50};
   bool first_look_ = true;
   bool unread_ = true;
 };

@@ -81,6 +81,7 @@ void Session::replace_worker() {
 void Session::open(Opening opening, uint64_t step) {
   if (!link_) return;
   notes_.clear();
+  opening.spec.set_model(model());
   opening.spec.changes = opening.history.changes();
   send(pace_);
   for (const host::Snapshot& snapshot : opening.history.snapshots()) send(snapshot);
@@ -189,7 +190,7 @@ host::RunSpec Session::run_so_far() const {
 void Session::save_run(const std::filesystem::path& file) {
   if (!info_) return notices_.warn("There is no run to save yet.");
   if (history_.first_step() > 0) {
-    notices_.warn(fmt::format("The plugin was rebuilt at step {}, so a replay may end differently.",
+    notices_.warn(fmt::format("The model was changed at step {}, so a replay may end differently.",
                               history_.first_step()));
   }
   chores_.start([file, spec = run_so_far(), model = model(), info = info_, &notices = notices_] {

@@ -57,7 +57,7 @@ class Session {
   [[nodiscard]] uint64_t recovery_step() const;
   /// Replaces the worker, and goes to the last snapshot, paused.
   void recover();
-  /// Goes on with a rebuilt plugin.
+  /// Goes on with a rebuilt plugin, or an edited model file.
   void reload(const host::CatalogEntry& entry);
 
   void set_pace(host::request::Pace pace);
@@ -98,6 +98,7 @@ class Session {
   void open(Opening opening, uint64_t step);
   void carry_over();
   void load_series(const std::filesystem::path& file);
+  [[nodiscard]] std::string what_changed() const;
   void check_record();
   void branch_at(uint64_t step);
 

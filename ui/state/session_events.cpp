@@ -43,8 +43,12 @@ void Session::take(host::event::Opened& opened) {
   asked_view_.reset();
   probe_.reset();
   loading_series_.reset();
-  if (opening.carries_over) notices_.tell(model().name + " was rebuilt and goes on from here.");
+  if (opening.carries_over) notices_.tell(what_changed() + " and goes on from here.");
   if (!opening.result_folder.empty()) load_series(opening.result_folder / "series.csv");
+}
+
+std::string Session::what_changed() const {
+  return model().name + (model().source.empty() ? " was rebuilt" : " was reloaded");
 }
 
 void Session::load_series(const std::filesystem::path& file) {
@@ -64,7 +68,7 @@ void Session::take(const host::event::Refused& refused) {
   const bool was_carrying_over = opening_.front().carries_over;
   opening_.pop_front();
   if (was_carrying_over) {
-    notices_.warn(model().name + " was rebuilt and starts again: " + refused.message);
+    notices_.warn(what_changed() + " and starts again: " + refused.message);
     history_ = host::History({}, options_.snapshot_budget);
     return restart();
   }

@@ -21,30 +21,47 @@ const CatalogEntry* entry_named(const std::vector<CatalogEntry>& entries, const 
 
 }  // namespace
 
+std::string PluginFile::complaint() const {
+  return failure.starts_with(path.string() + ":") ? failure : path.string() + ": " + failure;
+}
+
 const CatalogEntry& Catalog::find(const std::string& name) const {
   if (const CatalogEntry* entry = entry_named(models, name)) return *entry;
   if (models.empty()) {
     throw bad_input(fmt::format("there is no model {}: no plugin was found in {}", excerpt(name),
                                 join({folders.begin(), folders.end()})));
   }
+  std::error_code ignored;
+  if (std::filesystem::exists(name + ".toml", ignored)) {
+    throw bad_input(
+        fmt::format("there is no model {}; did you mean the file {}.toml?", excerpt(name), name));
+  }
   std::vector<std::string> names;
   for (const CatalogEntry& entry : models) names.push_back(entry.model.name);
   throw bad_input(fmt::format("there is no model {}; {}", excerpt(name), suggest(name, names)));
 }
 
+const PluginFile& Catalog::language_for(const ModelText& source) const {
+  if (language) return *language;
+  throw failure(fmt::format("{} is a model file, but no plugin that reads those was found in {}",
+                            source.file, join({folders.begin(), folders.end()})));
+}
+
 void Catalog::report_problems() const {
   for (const PluginFile& file : failures) {
-    warn(fmt::format("skipped {}: {}", file.path.string(), file.failure));
+    warn("skipped " + file.complaint());
   }
   for (const CatalogEntry& entry : hidden) {
     note(fmt::format("{} comes from {}, which hides the one in {}", entry.model.name,
-                     find(entry.model.name).file.string(), entry.file.string()));
+                     find(entry.model.name).origin(), entry.origin()));
   }
 }
 
 Catalog make_catalog(std::vector<std::filesystem::path> folders,
                      const std::vector<PluginFile>& files) {
   Catalog catalog{std::move(folders)};
+  const auto language = std::ranges::find(files, true, &PluginFile::has_language);
+  if (language != files.end()) catalog.language = *language;
   for (const PluginFile& file : files) {
     if (!file.failure.empty()) {
       catalog.failures.push_back(file);
@@ -52,7 +69,8 @@ Catalog make_catalog(std::vector<std::filesystem::path> folders,
     }
     for (const ModelDescriptor& model : file.models) {
       const bool taken = entry_named(catalog.models, model.name) != nullptr;
-      (taken ? catalog.hidden : catalog.models).push_back({model, file.path, file.stamp});
+      const PluginFile& plugin = model.source.empty() ? file : catalog.language_for(model.source);
+      (taken ? catalog.hidden : catalog.models).push_back({model, plugin.path, plugin.stamp});
     }
   }
   std::sort(

@@ -33,10 +33,10 @@ std::vector<path> own_folders(const path& prefix) {
   const path installed = prefix / "lib/tessera/plugins";
   const path checkout = checkout_of(prefix);
   if (!checkout.empty() && is_directory(checkout / "plugins", ignored)) {
-    return {prefix / "plugins", checkout / "plugins"};
+    return {prefix / "plugins", checkout / "plugins", checkout / "models"};
   }
   const bool is_build = !exists(installed, ignored) && exists(prefix / "plugins", ignored);
-  return {is_build ? prefix / "plugins" : installed};
+  return {is_build ? prefix / "plugins" : installed, prefix / "share/tessera/models"};
 }
 
 path user_folder(const char* variable, const char* below_home) {
@@ -46,6 +46,8 @@ path user_folder(const char* variable, const char* below_home) {
 }
 
 }  // namespace
+
+bool may_be_model_file(const path& file) { return file.extension() != ".so"; }
 
 path user_plugin_folder() { return user_folder("XDG_DATA_HOME", ".local/share") / "plugins"; }
 
@@ -84,12 +86,13 @@ std::vector<path> plugin_files_in(const std::vector<path>& folders) {
     for (; !trouble && entry != end(entry); entry.increment(trouble)) {
       const path& file = entry->path();
       std::error_code ignored;
-      if (file.extension() == ".so" && !file.filename().string().starts_with('.') &&
-          !entry->is_directory(ignored)) {
+      if ((file.extension() == ".so" || file.extension() == ".toml") &&
+          !file.filename().string().starts_with('.') && !entry->is_directory(ignored)) {
         files.push_back(file);
       }
     }
     std::sort(files.begin() + first, files.end());
+    std::stable_partition(files.begin() + first, files.end(), std::not_fn(may_be_model_file));
   }
   return files;
 }

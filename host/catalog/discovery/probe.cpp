@@ -10,9 +10,11 @@
 #include <nlohmann/json.hpp>
 
 #include "host/base/atomic_file.hpp"
+#include "host/base/names.hpp"
 #include "host/catalog/discovery/catalog.hpp"
 #include "host/catalog/discovery/child_answer.hpp"
 #include "host/catalog/model/json.hpp"
+#include "host/catalog/spec/run_file.hpp"
 #include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
 
@@ -20,6 +22,7 @@ namespace tessera::host {
 namespace {
 
 constexpr size_t most_probes_at_once = 16;
+constexpr const char* not_tried_again = ", and is not tried again until it changes";
 
 Seconds probe_time_limit() {
   const char* text = std::getenv("TESSERA_PROBE_SECONDS");
@@ -27,20 +30,26 @@ Seconds probe_time_limit() {
   return Seconds(seconds > 0 ? seconds : 5);
 }
 
-void take_answer(const ProcessResult& result, PluginFile& file) {
-  const Json answer = Json::parse(result.output, nullptr, false);
-  if (result.timed_out) {
-    file.hung_seconds = probe_time_limit().count();
-    file.failure = fmt::format("it hangs on loading (stopped after {} s)",
-                               format_number(probe_time_limit().count()));
-  } else if (!result.succeeded() || !answer.is_object()) {
-    file.failure = fmt::format("it {} on loading{}", result.ending(), last_words(result));
-  } else {
-    try {
-      answer.at("failure").get_to(file.failure);
-      answer.at("models").get_to(file.models);
-    } catch (const std::exception& error) {
-      file.failure = fmt::format("its description cannot be read: {}", error.what());
+// The child answers with a list that has an item for each file.
+void take_answer(const ProcessResult& result, std::span<PluginFile> files) {
+  const Json answers = Json::parse(result.output, nullptr, false);
+  for (size_t index = 0; index < files.size(); ++index) {
+    PluginFile& file = files[index];
+    if (result.timed_out) {
+      file.hung_seconds = probe_time_limit().count();
+      file.failure = fmt::format("it hangs on loading (stopped after {} s)",
+                                 format_number(probe_time_limit().count()));
+    } else if (!result.succeeded() || !answers.is_array()) {
+      file.failure = fmt::format("it {} on loading{}", result.ending(), last_words(result));
+    } else {
+      try {
+        const Json& answer = answers.at(index);
+        answer.at("failure").get_to(file.failure);
+        answer.at("models").get_to(file.models);
+        answer.at("has_language").get_to(file.has_language);
+      } catch (const std::exception& error) {
+        file.failure = fmt::format("its description cannot be read: {}", error.what());
+      }
     }
   }
 }
@@ -52,7 +61,7 @@ class Probe {
 
   PluginFile finish() {
     const Seconds spent = std::chrono::steady_clock::now() - start_;
-    take_answer(child_.finish(probe_time_limit() - spent), file_);
+    take_answer(child_.finish(probe_time_limit() - spent), {&file_, 1});
     return file_;
   }
 
@@ -66,8 +75,11 @@ Json stamp_json(const FileStamp& stamp) {
   return {stamp.inode, stamp.size, stamp.changed_nanoseconds};
 }
 
-// Lists of [program, its stamp, plugin, its stamp, failure, seconds hung, models], in CBOR, which
-// keeps any bytes in a path. It only saves time, so trouble with it is no error.
+FileStamp stamp_in(const Json& json) { return {json.at(0), json.at(1), json.at(2)}; }
+
+// Lists of [program, its stamp, file, its stamp, failure, seconds hung, models, has a language, the
+// language's stamp], in CBOR, which keeps any bytes in a path. The models are CBOR within that, to
+// be decoded only if they are asked for. It only saves time, so trouble with it is no error.
 class ProbeMemory {
  public:
   explicit ProbeMemory(const Installation& installation)
@@ -88,9 +100,13 @@ class ProbeMemory {
     const auto entry = find(path);
     if (entry == entries_.end()) return std::nullopt;
     try {
-      const auto [inode, size, changed] =
-          entry->at(3).get<std::tuple<uint64_t, uint64_t, int64_t>>();
-      return PluginFile{path, {inode, size, changed}, entry->at(6), entry->at(4), entry->at(5)};
+      return PluginFile{path,
+                        stamp_in(entry->at(3)),
+                        Json::from_cbor(entry->at(6).get_binary()),
+                        entry->at(4),
+                        entry->at(5),
+                        entry->at(7),
+                        stamp_in(entry->at(8))};
     } catch (const std::exception&) {
       return std::nullopt;
     }
@@ -101,9 +117,16 @@ class ProbeMemory {
     bool changed = false;
     for (const PluginFile& file : files) {
       if (!file.failure.empty() && file.hung_seconds == 0) continue;
-      if (const auto old = find(file.path); old != entries_.cend()) entries_.erase(old);
+      if (const auto old = find(file.path); old != entries_.cend()) {
+        const bool was_recalled =
+            file.failure.empty() ? old->at(4) == "" : file.failure.ends_with(not_tried_again);
+        if (was_recalled && old->back() == stamp_json(file.language_stamp)) continue;
+        entries_.erase(old);
+      }
       entries_.push_back({program_, program_stamp_, file.path.string(), stamp_json(file.stamp),
-                          file.failure, file.hung_seconds, file.models});
+                          file.failure, file.hung_seconds,
+                          Json::binary(Json::to_cbor(Json(file.models))), file.has_language,
+                          stamp_json(file.language_stamp)});
       changed = true;
     }
     if (!changed) return;
@@ -128,6 +151,51 @@ class ProbeMemory {
   Json program_stamp_;
   Json entries_ = Json::array();
 };
+
+// A place for each file in the order of search.
+using Findings = std::vector<std::optional<PluginFile>>;
+
+void find_plugins(const std::vector<std::filesystem::path>& files, const Recall& recall,
+                  const Installation& installation, Findings& found) {
+  std::vector<size_t> places;
+  std::vector<std::filesystem::path> unknown;
+  for (size_t index = 0; index < files.size(); ++index) {
+    if (may_be_model_file(files[index])) continue;
+    found[index] = recall(files[index]);
+    if (found[index]) continue;
+    places.push_back(index);
+    unknown.push_back(files[index]);
+  }
+  auto place = places.begin();
+  for (PluginFile& file : probe_plugins(unknown, installation)) found[*place++] = std::move(file);
+}
+
+void find_model_files(std::span<const std::filesystem::path> files, const Recall& recall,
+                      const PluginFile& language, const Installation& installation,
+                      Findings& found) {
+  std::vector<std::pair<size_t, FileStamp>> places;
+  std::vector<ModelText> unknown;
+  for (size_t index = 0; index < files.size(); ++index) {
+    const std::filesystem::path& path = files[index];
+    if (!may_be_model_file(path)) continue;
+    std::optional<PluginFile>& file = found[index] = recall(path);
+    if (file && file->language_stamp == language.stamp) continue;
+    file = {.path = path, .stamp = stamp_of(path), .language_stamp = language.stamp};
+    try {
+      std::string text = read_text(path);
+      if (!is_model_text(text)) continue;
+      unknown.push_back({path, std::move(text)});
+      places.emplace_back(index, file->stamp);
+    } catch (const Error& error) {
+      file->failure = error.what();
+    }
+  }
+  auto place = places.begin();
+  for (PluginFile& file : probe_texts(unknown, language, installation)) {
+    file.stamp = place->second;
+    found[place++->first] = std::move(file);
+  }
+}
 
 }  // namespace
 
@@ -166,27 +234,65 @@ std::vector<PluginFile> probe_plugins(const std::vector<std::filesystem::path>& 
   return results;
 }
 
+// One child reads them all, since starting it takes longer than a text does.
+std::vector<PluginFile> probe_texts(const std::vector<ModelText>& texts, const PluginFile& language,
+                                    const Installation& installation) {
+  if (texts.empty()) return {};
+  std::vector<PluginFile> files;
+  Json question = Json::array();
+  for (const ModelText& source : texts) {
+    files.push_back({.path = source.file, .language_stamp = language.stamp});
+    question.push_back(Json::array({source.file, source.text}));
+  }
+  const std::vector<uint8_t> bytes = Json::to_cbor(question);
+  const ProcessResult result =
+      run_process({{installation.program(), "probe-texts", absolute(language.path)}},
+                  probe_time_limit(), std::string(bytes.begin(), bytes.end()));
+  take_answer(result, files);
+  for (size_t index = 0; index < texts.size(); ++index) {
+    if (!result.succeeded() && texts.size() > 1) {
+      files[index] = probe_texts({texts[index]}, language, installation).front();
+    }
+    for (ModelDescriptor& model : files[index].models) model.source = texts[index];
+  }
+  return files;
+}
+
+std::vector<PluginFile> probe_unknown(const std::vector<std::filesystem::path>& files,
+                                      const Recall& recall, const Installation& installation,
+                                      const std::string& wanted) {
+  Findings found(files.size());
+  find_plugins(files, recall, installation, found);
+  const auto first = [&](const auto& holds) {
+    return std::ranges::find_if(found, [&](const auto& file) { return file && holds(*file); });
+  };
+  const auto language = first([](const PluginFile& file) { return file.has_language; });
+  const auto holder = first([&](const PluginFile& file) { return index_of(file.models, wanted); });
+  if (language != found.end() && !names_a_file(wanted)) {
+    find_model_files(std::span(files).first(holder - found.begin()), recall, language->value(),
+                     installation, found);
+  }
+  std::vector<PluginFile> results;
+  for (std::optional<PluginFile>& file : found) {
+    if (file) results.push_back(std::move(*file));
+  }
+  return results;
+}
+
 std::vector<PluginFile> recall_or_probe(const std::vector<std::filesystem::path>& files,
                                         const Installation& installation,
                                         const std::string& wanted) {
   ProbeMemory memory(installation);
-  std::vector<std::optional<PluginFile>> known;
-  std::vector<std::filesystem::path> unknown;
-  for (const std::filesystem::path& path : files) {
-    std::optional<PluginFile>& file = known.emplace_back(memory.recall(path));
+  const auto recall = [&](const std::filesystem::path& path) {
+    std::optional<PluginFile> file = memory.recall(path);
     if (file && file->hung_seconds > 0) {
-      file->failure += ", and is not tried again until it changes";
+      file->failure += not_tried_again;
       if (path.stem() == wanted || file->hung_seconds < probe_time_limit().count()) file.reset();
     }
-    if (!file) unknown.push_back(path);
-  }
-  const std::vector<PluginFile> probed = probe_plugins(unknown, installation);
-  memory.remember(probed);
-
-  std::vector<PluginFile> results;
-  results.reserve(files.size());
-  auto next = probed.begin();
-  for (const std::optional<PluginFile>& file : known) results.push_back(file ? *file : *next++);
+    return file;
+  };
+  std::vector<PluginFile> results = probe_unknown(files, recall, installation, wanted);
+  memory.remember(results);
   return results;
 }
 

@@ -26,6 +26,8 @@ void insist(bool holds, const std::string& owner, std::string_view otherwise) {
 template <typename Struct>
 constexpr size_t first_size = sizeof(Struct);
 template <>
+constexpr size_t first_size<tessera_model> = offsetof(tessera_model, about);
+template <>
 constexpr size_t first_size<tessera_field> = offsetof(tessera_field, vector);
 template <>
 constexpr size_t first_size<tessera_instance_info> = offsetof(tessera_instance_info, lattice);
@@ -212,6 +214,7 @@ void read_model_body(const tessera_model& abi, ModelDescriptor& model) {
              abi.step != nullptr && abi.render != nullptr && abi.reduce != nullptr,
          "it", "lacks one of the calls init, destroy, info, step, render and reduce");
   model.default_steps = abi.default_steps;
+  if (TESSERA_HAS(tessera_model, &abi, about)) model.about = text_or_empty(abi.about);
   model.parameters =
       read_named_list(abi.parameters, abi.parameter_count, "parameter", read_parameter);
   model.presets = read_named_list(abi.presets, abi.preset_count, "preset", read_preset);
@@ -256,6 +259,10 @@ Lattice read_lattice(const tessera_instance_info& abi) {
   return lattice;
 }
 
+std::string read_kernels(const tessera_instance_info& abi) {
+  return TESSERA_HAS(tessera_instance_info, &abi, kernels) ? text_or_empty(abi.kernels) : "";
+}
+
 void check_roles(const InstanceInfo& info) {
   const auto times = std::ranges::count_if(info.observables, &Observable::is_time);
   insist(times <= 1, "it", "marks more than one observable as the time");
@@ -290,6 +297,7 @@ InstanceInfo read_info_body(const tessera_instance_info& abi, const ModelDescrip
   info.updates_per_step = abi.updates_per_step != 0 ? abi.updates_per_step : info.cell_count();
   info.memory_bytes = abi.memory_bytes;
   info.lattice = read_lattice(abi);
+  info.kernels = read_kernels(abi);
   check_roles(info);
   return info;
 }
@@ -320,6 +328,7 @@ InstanceInfo read_info(const tessera_instance_info* info, const ModelDescriptor&
 void update_info(const tessera_instance_info* abi, const ModelDescriptor& model,
                  InstanceInfo& info) {
   info.memory_bytes = whole_struct(abi, model.name + "'s info").memory_bytes;
+  info.kernels = read_kernels(*abi);
   if (abi->values != nullptr) info.values = read_resolved(abi->values, model);
 }
 

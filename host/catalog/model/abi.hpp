@@ -12,7 +12,7 @@ namespace tessera::host {
 /// `given` stands where the instance resolved no values.
 [[nodiscard]] InstanceInfo read_info(const tessera_instance_info* info,
                                      const ModelDescriptor& model, const Values& given);
-/// Takes over the members that can change: the values and the memory held.
+/// Takes over the members that can change: the values, the memory held and the kernels.
 void update_info(const tessera_instance_info* abi, const ModelDescriptor& model,
                  InstanceInfo& info);
 [[nodiscard]] std::vector<Setting> read_settings(const tessera_setting* const* settings,

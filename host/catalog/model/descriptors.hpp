@@ -138,6 +138,15 @@ struct Observable {
   bool operator==(const Observable&) const = default;
 };
 
+/// A model file's content, of which a plugin with a language makes a model.
+struct ModelText {
+  std::string file;  ///< where it was read, which may since have changed or gone
+  std::string text;
+
+  [[nodiscard]] bool empty() const { return text.empty(); }
+  bool operator==(const ModelText&) const = default;
+};
+
 struct ModelDescriptor {
   std::string name;
   std::string summary;
@@ -149,6 +158,8 @@ struct ModelDescriptor {
   std::vector<Field> fields;  ///< under the default parameters; InstanceInfo has the last word
   std::vector<Observable> observables;
   std::vector<std::string> extensions;  ///< the TESSERA_EXT_* names that it offers
+  std::string about;
+  ModelText source;  ///< empty for a plugin's own model
 
   [[nodiscard]] bool supports(Backend backend) const;
   [[nodiscard]] bool offers(const std::string& extension) const;
@@ -185,6 +196,7 @@ struct InstanceInfo {
   uint64_t updates_per_step = 0;
   uint64_t memory_bytes = 0;
   Lattice lattice = Lattice::square;
+  std::string kernels;
 
   [[nodiscard]] bool is_network() const { return shape.size() == 1; }
   [[nodiscard]] uint64_t cell_count() const;

@@ -210,7 +210,10 @@ void to_json(Json& json, const ModelDescriptor& model) {
           {"presets", Json::array()},
           {"fields", model.fields},
           {"observables", model.observables},
-          {"extensions", model.extensions}};
+          {"extensions", model.extensions},
+          {"about", model.about}};
+  if (!model.source.empty())
+    json.update({{"file", model.source.file}, {"text", model.source.text}});
   for (const Backend backend : model.backends) json["backends"].push_back(to_string(backend));
   for (const Preset& preset : model.presets) json["presets"].push_back(preset_to_json(preset));
 }
@@ -227,6 +230,8 @@ void from_json(const Json& json, ModelDescriptor& model) {
   json.at("fields").get_to(model.fields);
   json.at("observables").get_to(model.observables);
   json.at("extensions").get_to(model.extensions);
+  json.at("about").get_to(model.about);
+  if (json.contains("text")) model.source = {json.at("file"), json.at("text")};
 }
 
 void to_json(Json& json, const InstanceInfo& info) {
@@ -238,6 +243,7 @@ void to_json(Json& json, const InstanceInfo& info) {
           {"values", info.values},
           {"updates_per_step", info.updates_per_step},
           {"memory_bytes", info.memory_bytes},
+          {"kernels", info.kernels},
           {"lattice", static_cast<uint32_t>(info.lattice)}};
 }
 
@@ -250,6 +256,7 @@ void from_json(const Json& json, InstanceInfo& info) {
   json.at("values").get_to(info.values);
   json.at("updates_per_step").get_to(info.updates_per_step);
   json.at("memory_bytes").get_to(info.memory_bytes);
+  json.at("kernels").get_to(info.kernels);
   info.lattice = Lattice{json.at("lattice").get<uint32_t>()};
 }
 

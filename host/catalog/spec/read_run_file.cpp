@@ -32,9 +32,13 @@ class RunFileReader {
     RunSpec spec;
     std::vector<std::string> keys{"format"};
     RunSpec::for_each_member(spec, [&](const char* key, auto&&...) { keys.emplace_back(key); });
-    allow_keys(root, keys, "; a model's parameters go under [parameters]");
+    allow_keys(root, keys,
+               root.contains("model") ? "; a model's parameters go under [parameters]"
+                                      : "; a model file begins with [model]");
     if (!root.contains("model")) throw bad_file(name_, "it names no model; add model = \"NAME\"");
     take_members(root, spec);
+    if (!spec.source.empty() && !names_a_file(spec.source.file))
+      spec.source.file = spec.model + ".toml";
     for (const std::string& name : one_or_more(table(root, "record"), "defaults")) {
       if (const auto index = index_of(spec.parameters, name))
         spec.parameters[*index].was_default = true;
@@ -308,7 +312,44 @@ std::string syntax_hint(std::string_view text, uint64_t line) {
   return "; text goes in quotes, and numbers are written as in 0.5 or 1e-3";
 }
 
+// A run file may hold such a line too, in its model_text.
+bool has_model_heading(std::string_view text) {
+  std::string line;
+  for (const char letter : text) {
+    if (letter != ' ' && letter != '\t') line += letter;
+    if (line == "[model]" || line == "[model.") return true;
+    if (line == "model=") return false;
+    if (letter == '\n') line.clear();
+  }
+  return false;
+}
+
+ModelText model_file_of(const std::filesystem::path& run_file, const std::string& model) {
+  try {
+    const std::filesystem::path file =
+        typed_path(model, typed_path(run_file.string()).parent_path());
+    ModelText source{file, read_text(file)};
+    if (!is_model_text(source.text)) throw bad_file(file, "it has no [model] table");
+    return source;
+  } catch (const Error& error) {
+    throw located("the model of " + run_file.string(), error);
+  }
+}
+
 }  // namespace
+
+bool names_a_file(const std::string& model) {
+  return lower_case(model).ends_with(".toml") || model.find('/') != std::string::npos;
+}
+
+bool is_model_text(std::string_view text) {
+  try {
+    refuse_outsized_toml(text, {});
+    return toml::parse(text)["model"].is_table();
+  } catch (const std::runtime_error&) {
+    return has_model_heading(text);
+  }
+}
 
 RunSpec parse_run_file(std::string_view text, const std::filesystem::path& file) {
   refuse_outsized_toml(text, file);
@@ -323,7 +364,16 @@ RunSpec parse_run_file(std::string_view text, const std::filesystem::path& file)
 }
 
 RunSpec read_run_file(const std::filesystem::path& file) {
-  RunSpec spec = parse_run_file(read_text(file, run_file_limit), file);
+  std::string text = read_text(file, run_file_limit);
+  if (is_model_text(text)) {
+    const std::string path = typed_path(file.string());
+    return {.model = path, .source = {path, std::move(text)}};
+  }
+  RunSpec spec = parse_run_file(text, file);
+  if (names_a_file(spec.model)) {
+    spec.source = model_file_of(file, spec.model);
+    spec.model = spec.source.file;
+  }
   find_moved_inputs(spec, file.parent_path());
   return spec;
 }

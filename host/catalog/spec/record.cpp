@@ -5,6 +5,7 @@
 
 #include "host/catalog/spec/run_spec.hpp"
 #include "host/formats/text/file_hash.hpp"
+#include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
@@ -66,6 +67,14 @@ std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& 
     if (had.empty() && !has.empty() && !earlier.plugin_sha256.empty()) tell(has, "appeared");
   }
   return sentences;
+}
+
+bool has_changed(const ModelText& source) {
+  try {
+    return read_text(source.file) != source.text;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void find_moved_inputs(RunSpec& spec, const path& folder) {

@@ -23,13 +23,18 @@ void keep_unset(const ModelDescriptor& model, const Values& values, RunSpec& spe
 
 }  // namespace
 
+void RunSpec::set_model(const ModelDescriptor& descriptor) {
+  model = descriptor.name;
+  source = descriptor.source;
+}
+
 void RunSpec::set_input(const std::string& field, const std::filesystem::path& file) {
   std::erase_if(inputs, [&](const InputFile& input) { return input.field == field; });
   inputs.push_back({field, typed_path(file.string())});
 }
 
 RunSpec resolved_spec(RunSpec spec, const ModelDescriptor& model, const Values& values) {
-  spec.model = model.name;
+  spec.set_model(model);
   spec.parameters = settings_of(model, values);
   keep_unset(model, values, spec);
   spec.steps = spec.steps.value_or(model.default_steps);

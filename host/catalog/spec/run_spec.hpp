@@ -96,7 +96,7 @@ struct RunRecord {
 
 /// Everything that decides a run's results. Where and how fast it runs is not part of it.
 struct RunSpec {
-  std::string model;
+  std::string model;  ///< its name, or the path of its model file
   std::string preset;
   std::vector<Setting> parameters;  ///< later ones win, so flags are appended
   std::vector<InputFile> inputs;
@@ -109,6 +109,7 @@ struct RunSpec {
   std::vector<Change> changes;  ///< by step; those of one step in the order written
   SweepSpec sweep;
   RunRecord record;
+  ModelText source;  ///< if there is one, the model is made from it
 
   /// The one list from which it is read, written and sent: each member with its key in a run file,
   /// in the file's order, and for a count its least value.
@@ -121,6 +122,8 @@ struct RunSpec {
     visit("every", spec.every, 1);
     visit("frames", spec.frames, 1);
     visit("average_from", spec.average_from);
+    visit("model_file", spec.source.file);
+    visit("model_text", spec.source.text);
     visit("parameters", spec.parameters);
     visit("inputs", spec.inputs);
     visit("change", spec.changes);
@@ -128,6 +131,7 @@ struct RunSpec {
     visit("record", spec.record);
   }
 
+  void set_model(const ModelDescriptor& descriptor);
   /// Replaces any earlier input for the field.
   void set_input(const std::string& field, const std::filesystem::path& file);
 };
@@ -140,6 +144,9 @@ struct RunSpec {
 /// A sentence for each way in which `now` differs from the record of an `earlier` run: the files
 /// read, or the plugin's version.
 [[nodiscard]] std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& now);
+
+/// Whether the text's file is still there, and holds another text.
+[[nodiscard]] bool has_changed(const ModelText& source);
 
 /// Such a file is recorded along with the ESRI ASCII grid that it lies beside.
 [[nodiscard]] bool is_prj(const std::filesystem::path& file);

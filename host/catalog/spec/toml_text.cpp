@@ -65,6 +65,39 @@ std::string with_bare_bytes_disguised(std::string_view document) {
   return text;
 }
 
+std::string toml_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : disguise_bytes(text)) {
+    if (letter == '"' || letter == '\\') result += '\\';
+    const bool control = (letter >= 0 && letter < ' ') || letter == '\x7f';
+    result += control ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
+  }
+  return result + '"';
+}
+
+std::string toml_key(const std::string& name) {
+  const bool bare = !name.empty() && std::all_of(name.begin(), name.end(), [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '_' || letter == '-';
+  });
+  return bare ? name : toml_string(name);
+}
+
+std::string toml_real(double number) {
+  const std::string text = format_number(number);
+  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
+std::string toml_lines(std::string_view text) {
+  const bool has_controls = std::any_of(text.begin(), text.end(), [](unsigned char letter) {
+    return (letter < ' ' && letter != '\n' && letter != '\t') || letter == 0x7f;
+  });
+  const bool is_literal = text.ends_with('\n') && !has_controls &&
+                          text.find("'''") == std::string_view::npos &&
+                          disguise_bytes(text) == text;
+  return is_literal ? fmt::format("'''\n{}'''", text) : toml_string(text);
+}
+
 void refuse_outsized_toml(std::string_view text, const std::filesystem::path& file) {
   size_t dots = 0;
   size_t parts = 0;

@@ -13,6 +13,12 @@ namespace tessera::host {
 /// For what 1.0 wrote, which held such bytes bare.
 [[nodiscard]] std::string with_bare_bytes_disguised(std::string_view document);
 
+[[nodiscard]] std::string toml_string(std::string_view text);
+/// The same, but whole lines stay lines where they can.
+[[nodiscard]] std::string toml_lines(std::string_view text);
+[[nodiscard]] std::string toml_key(const std::string& name);
+[[nodiscard]] std::string toml_real(double number);
+
 /// Bad input if toml++ would overflow the stack on a key like a.a.a.a..., or take gigabytes.
 void refuse_outsized_toml(std::string_view text, const std::filesystem::path& file);
 

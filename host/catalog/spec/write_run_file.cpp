@@ -15,24 +15,6 @@
 namespace tessera::host {
 namespace {
 
-std::string toml_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : disguise_bytes(text)) {
-    if (letter == '"' || letter == '\\') result += '\\';
-    const bool control = (letter >= 0 && letter < ' ') || letter == '\x7f';
-    result += control ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
-  }
-  return result + '"';
-}
-
-std::string toml_key(const std::string& name) {
-  const bool bare = !name.empty() && std::all_of(name.begin(), name.end(), [](char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           (letter >= '0' && letter <= '9') || letter == '_' || letter == '-';
-  });
-  return bare ? name : toml_string(name);
-}
-
 std::string toml_list(std::vector<std::string> texts) {
   for (std::string& text : texts) text = toml_string(text);
   return "[" + join(texts) + "]";
@@ -42,11 +24,6 @@ std::string toml_list(std::vector<std::string> texts) {
 std::string toml_count(uint64_t count) {
   const std::string digits = std::to_string(count);
   return count > std::numeric_limits<int64_t>::max() ? toml_string(digits) : digits;
-}
-
-std::string toml_real(double number) {
-  const std::string text = format_number(number);
-  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
 }
 
 std::string toml_value(const Parameter& parameter, const Setting& setting) {
@@ -147,7 +124,7 @@ class RunFileWriter {
   void assign(Key key, const std::string& value) { text_ += key + " = " + value + "\n"; }
 
   void put(Key key, const std::string& value) {
-    if (!value.empty()) assign(key, toml_string(value));
+    if (!value.empty()) assign(key, toml_lines(value));
   }
 
   void put(Key key, std::optional<uint64_t> count) {

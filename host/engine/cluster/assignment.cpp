@@ -16,12 +16,8 @@ size_t gpu_count() { return std::max<size_t>(1, survey_gpus().names.size()); }
 
 // The leader has probed the file, and the hash shows that this rank sees the same one.
 LoadedModel load_same_model(const std::string& file, const std::string& sha256,
-                            const std::string& name) {
-  if (file_sha256(file) == sha256) {
-    for (const LoadedModel& model : load_unprobed(file)) {
-      if (model.descriptor().name == name) return model;
-    }
-  }
+                            const RunSpec& spec) {
+  if (file_sha256(file) == sha256) return load_unprobed(file, spec);
   throw failure(fmt::format("{} is not the file that rank 0 loaded", file));
 }
 
@@ -40,8 +36,9 @@ Values read_values(MessageReader& message) {
 }
 
 void add_assignment(Message& message, const LoadedModel& model, const Setup& setup) {
-  message.add(std::filesystem::absolute(model.file()).string(), model.sha256(),
-              model.descriptor().name);
+  const ModelDescriptor& descriptor = model.descriptor();
+  message.add(std::filesystem::absolute(model.file()).string(), model.plugin_sha256(),
+              descriptor.name, descriptor.source.file, descriptor.source.text);
   add_values(message, setup.values);
   message.add(uint64_t{setup.inputs.size()});
   for (const InputFile& input : setup.inputs) {
@@ -56,8 +53,8 @@ void add_assignment(Message& message, const LoadedModel& model, const Setup& set
 Assignment read_assignment(MessageReader& message) {
   std::string file;
   std::string sha256;
-  std::string name;
-  message.read(file, sha256, name);
+  RunSpec spec;
+  message.read(file, sha256, spec.model, spec.source.file, spec.source.text);
   Setup setup;
   setup.values = read_values(message);
   setup.inputs.resize(message.next<uint64_t>());
@@ -68,7 +65,7 @@ Assignment read_assignment(MessageReader& message) {
   }
   message.read(setup.seed, setup.replica, setup.backend, setup.device, setup.flags);
   setup.threads = std::make_shared<ThreadPool>(message.next<unsigned>());
-  return {load_same_model(file, sha256, name), std::move(setup)};
+  return {load_same_model(file, sha256, spec), std::move(setup)};
 }
 
 Setup place_on_rank(Setup setup, const RankPlace& place) {

@@ -11,6 +11,17 @@
 #include "host/formats/text/byte_reader.hpp"
 
 namespace tessera::host {
+namespace {
+
+using Digest = std::array<unsigned char, 32>;
+
+std::string in_hex(const Digest& digest) {
+  std::string hex;
+  for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
+  return hex;
+}
+
+}  // namespace
 
 std::string file_sha256(const std::filesystem::path& path) {
   readable_file_size(path);
@@ -25,11 +36,17 @@ std::string file_sha256(const std::filesystem::path& path) {
     EVP_DigestUpdate(context.get(), chunk.data(), static_cast<std::size_t>(file.gcount()));
   }
   if (!file.eof() || file.bad()) throw bad_file(path, "the file cannot be read to its end");
-  std::array<unsigned char, 32> digest{};
+  Digest digest{};
   EVP_DigestFinal_ex(context.get(), digest.data(), nullptr);
-  std::string hex;
-  for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
-  return hex;
+  return in_hex(digest);
+}
+
+std::string text_sha256(std::string_view text) {
+  Digest digest{};
+  if (EVP_Digest(text.data(), text.size(), digest.data(), nullptr, EVP_sha256(), nullptr) != 1) {
+    throw failure("OpenSSL offers no SHA-256");
+  }
+  return in_hex(digest);
 }
 
 }  // namespace tessera::host

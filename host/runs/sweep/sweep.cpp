@@ -50,6 +50,7 @@ std::string Sweep::label_of(uint64_t run) const {
 std::string Sweep::identity() const {
   RunSpec spec = spec_;
   spec.sweep.figure = {};
+  spec.source = {};  // it is part of plugin_sha256
   std::string text = format_run_file(spec, model_.descriptor());
   const size_t version = text.rfind("\ntessera_version = ");
   return text.erase(version, text.find('\n', version + 1) - version);

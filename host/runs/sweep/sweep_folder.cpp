@@ -79,7 +79,7 @@ void check_plugin_of(const Journal& journal, const Sweep& sweep, const SweepRequ
   if (earlier == sweep.spec().record.plugin_sha256 || journal.done_count() == 0 ||
       follows_a_crash(request))
     return;
-  const std::string changed = sweep.model().file().string() + " has changed since this sweep began";
+  const std::string changed = sweep.model().origin() + " has changed since this sweep began";
   if (request.allow_changed_plugin) return warn(changed + ", so the results may mix two models");
   if (const std::optional<uint64_t> run = first_run_to_differ(sweep, journal, options)) {
     throw bad_input(

@@ -44,7 +44,9 @@ Command run_command_of(const LoadedModel& model, const Workload& workload, const
     if (!find_program("mpirun")) throw PluginError(TESSERA_UNSUPPORTED, "mpirun is not installed");
     add({"mpirun", "-n", std::to_string(workload.ranks)});
   }
-  add({own_installation().program(), "run", model.descriptor().name, "--json"});
+  const ModelDescriptor& described = model.descriptor();
+  add({own_installation().program(), "run",
+       described.source.empty() ? described.name : described.source.file, "--json"});
   add({"--plugins", absolute(model.file()).parent_path()});
   add({"--steps", std::to_string(workload.lead_steps + workload.steps)});
   add({"--backend", to_string(setup.backend), "--device", std::to_string(setup.device)});

@@ -55,6 +55,7 @@ void add_figures(Json& json, const Measurement& measurement, std::optional<doubl
   json["measured_bytes_per_update"] =
       or_null(per_update(measurement.measured_memory_bytes, measurement));
   json["state_hash"] = format_hash(measurement.hash);
+  if (!measurement.kernels.empty()) json["kernels"] = measurement.kernels;
 }
 
 }  // namespace

@@ -79,7 +79,8 @@ Measurement measure_once(Simulation* simulation, const Workload& workload, const
           info.updates_per_step,
           info.memory_bytes,
           static_cast<uint64_t>(memory_gained),
-          with_hash ? simulation->hash() : 0};
+          with_hash ? simulation->hash() : 0,
+          info.kernels};
 }
 
 double memcpy_bandwidth() {

@@ -40,6 +40,7 @@ struct Measurement {
   uint64_t memory_bytes = 0;           ///< as the instance says
   uint64_t measured_memory_bytes = 0;  ///< what the GPU lost, or the process gained
   uint64_t hash = 0;
+  std::string kernels;
 
   [[nodiscard]] double updates_per_second() const;
 };

@@ -24,10 +24,7 @@ Verdict verdict_on(const std::filesystem::path& plugin, const RunSpec& spec, con
                    const Subject::Announce& announce) {
   try {
     announce("loading");
-    for (const LoadedModel& model : load_unprobed(plugin)) {
-      if (model.descriptor().name == spec.model) return check.run(Subject(model, spec, announce));
-    }
-    return {Verdict::Kind::failed, "the file no longer holds this model"};
+    return check.run(Subject(load_unprobed(plugin, spec), spec, announce));
   } catch (const std::exception& error) {
     return {Verdict::Kind::failed, error.what()};
   }

@@ -38,6 +38,9 @@ void check_model_name(const std::string& name) {
                     "'_', and begin with a letter or a digit, as in my-model",
                     excerpt(name), longest_model_name));
   }
+}
+
+void check_target_name(const std::string& name) {
   for (const char* target : {"all", "all_build", "clean", "depend", "edit_cache", "help", "install",
                              "preinstall", "rebuild_cache", "zero_check"}) {
     if (lower_case(name) != target) continue;
@@ -98,8 +101,10 @@ Project::Project(const fs::path& folder, const std::string& kind)
       name_(folder_.filename()),
       templates_(own_installation().prefix() / "share/tessera/templates"),
       kind_(lower_case(kind)) {
+  if (is_model_file() && folder_.extension() == ".toml") name_ = folder_.stem();
   check_model_name(name_);
-  const std::vector<std::string> kinds = {"lattice", "network", "c"};
+  if (!is_model_file()) check_target_name(name_);
+  const std::vector<std::string> kinds = {"lattice", "equations", "network", "c"};
   if (std::count(kinds.begin(), kinds.end(), kind_) == 0) {
     throw bad_input(
         fmt::format("there is no template {}; {}", excerpt(kind), suggest(kind, kinds)));
@@ -111,7 +116,10 @@ Project::Project(const fs::path& folder, const std::string& kind)
   }
 }
 
-fs::path Project::source() const { return folder_ / (name_ + (kind_ == "c" ? ".c" : ".cpp")); }
+fs::path Project::source() const {
+  if (is_model_file()) return folder_.parent_path() / (name_ + ".toml");
+  return folder_ / (name_ + (kind_ == "c" ? ".c" : ".cpp"));
+}
 
 std::string Project::filled_in(const fs::path& template_file) const {
   std::string text = read_bytes(templates_ / template_file, largest_template_bytes);
@@ -127,16 +135,20 @@ std::string Project::filled_in(const fs::path& template_file) const {
 }
 
 void Project::write() const {
+  const fs::path made = is_model_file() ? source() : folder_;
+  std::error_code trouble;
+  if (exists(symlink_status(made, trouble))) {
+    throw bad_input(fmt::format("{} exists already; choose another name", made.string()));
+  }
+  const std::string model =
+      filled_in(fs::path(kind_) / ("model" + source().extension().string() + ".in"));
+  if (is_model_file()) return write_file(made, model);
   const std::pair<fs::path, std::string> files[] = {
-      {source(), filled_in(fs::path(kind_) / ("model" + source().extension().string() + ".in"))},
+      {source(), model},
       {folder_ / "CMakeLists.txt", filled_in("CMakeLists.txt.in")},
       {folder_ / "README.md",
        filled_in("README.md.in") + filled_in(fs::path(kind_) / "README.md.in")},
       {folder_ / ".gitignore", "/build/\n"}};
-  std::error_code trouble;
-  if (exists(symlink_status(folder_, trouble))) {
-    throw bad_input(fmt::format("{} exists already; choose another name", folder_.string()));
-  }
   if (!create_directories(folder_, trouble)) {
     throw bad_input(fmt::format("cannot make {}: {}", folder_.string(), trouble.message()));
   }
@@ -149,6 +161,10 @@ void Project::write() const {
 }
 
 std::vector<std::string> Project::commands() const {
+  if (is_model_file()) {
+    const std::string file = for_shell(source());
+    return {tessera_for_shell() + " run " + file, tessera_for_shell() + " gui " + file};
+  }
   std::vector<std::string> all = commands_inside(name_);
   all.insert(all.begin(), "cd " + for_shell(folder_));
   return all;

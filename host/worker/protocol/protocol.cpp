@@ -75,7 +75,7 @@ TESSERA_ON_THE_WIRE(Refused, what, message, parameter)
 TESSERA_ON_THE_WIRE(Failed, message)
 TESSERA_ON_THE_WIRE(Reading, cell, values, node)
 TESSERA_ON_THE_WIRE(Status, handled, idle, step, target, filming, finished, backend, rate, values,
-                    scalars, arrays, hash, reading)
+                    scalars, arrays, hash, reading, kernels)
 TESSERA_ON_THE_WIRE(Rows, steps, scalars)
 TESSERA_ON_THE_WIRE(Edited, change)
 TESSERA_ON_THE_WIRE(Forgot, step)

@@ -158,6 +158,7 @@ struct Status {
   std::vector<std::vector<double>> arrays;
   std::optional<uint64_t> hash;  ///< once the run has been at rest for a moment
   std::optional<Reading> reading;
+  std::string kernels;
 };
 
 /// Observables of steps between two statuses, a row of scalars for each.
