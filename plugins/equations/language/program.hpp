@@ -119,6 +119,7 @@ struct Stage {
 struct Kernel {
   int radius = 1;  ///< no weight lies further along an axis
   Block weight;
+  Block extent;  ///< R, which `coefficients_of(...)` checks against the radius
 };
 
 /// One call in `measure`, without a third argument. Names are unique, and are not shown to users.
