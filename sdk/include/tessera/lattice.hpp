@@ -8,7 +8,7 @@
 // The source is compiled twice. nvcc makes the GPU kernels, and the C++ compiler all the rest.
 // Given several rules, an instance takes the first whose `fits()` is true.
 #ifdef __CUDACC__
-#include "tessera/lattice/cuda/kernels.cuh"
+#include "tessera/lattice/cuda/offer.cuh"
 #define TESSERA_LATTICE_MODEL(...)                                                 \
   [[maybe_unused]] static const bool TESSERA_JOIN(tessera_kernels_, __COUNTER__) = \
       ::tessera::lattice::offer_cuda_kernels<__VA_ARGS__>(#__VA_ARGS__);

@@ -2,7 +2,8 @@
 #include <mutex>
 
 #include "tessera/lattice/cuda/block_totals.cuh"
-#include "tessera/lattice/cuda/queue.cuh"
+#include "tessera/lattice/cuda/ordering.cuh"
+#include "tessera/lattice/engine/gpu_queue.hpp"
 
 namespace tessera::lattice {
 namespace {
@@ -33,7 +34,37 @@ __global__ void settle_kernel(const __grid_constant__ AllLabels labels,
   totals[threadIdx.x] = value_of(labels.of[threadIdx.x], partial, cells);
 }
 
-}  // namespace
+class CudaQueue final : public GpuQueue {
+ public:
+  CudaQueue(const GpuRule& own, int device) : GpuQueue(own), stream(device) {}
+
+  void require_memory(double bytes) override { stream.require_memory(bytes); }
+  std::shared_ptr<void> allocate(std::size_t bytes) override;
+  std::shared_ptr<void> allocate_staging(std::size_t bytes) override;
+  void copy(void* target, const void* source, std::size_t bytes) override;
+  void zero(void* target, std::size_t bytes) override { stream.fill(target, 0, bytes); }
+  void hash(const Pass& pass) override;
+  void settle(const Pass& pass, std::span<const TotalLabel> labels, double* totals) override;
+  void wait() override { stream.wait(); }
+  void render(const Pass& pass, const Drawing& drawing) override;
+
+  [[nodiscard]] int multiprocessors() const override { return stream.multiprocessors(); }
+  KernelLimits limits_of(const void* kernel, bool runs_beside_another) override;
+  void launch(const Launch& shape, void** arguments) override { enqueue(shape, arguments, false); }
+  void launch_early(const Launch& shape, void** arguments) override {
+    enqueue(shape, arguments, limits_of(shape.kernel, false).starts_early);
+  }
+  bool launch_all_at_once(const Launch& shape, void** arguments) override;
+  void draw(const Drawing& drawing, const std::function<void(PixelRange)>& draw_some) override;
+  void* scratch(std::size_t bytes) override;
+
+  const cuda::Stream stream;
+
+ private:
+  void enqueue(const Launch& shape, void** arguments, bool starts_early) const;
+
+  cuda::Buffer<std::byte> scratch_;
+};
 
 std::shared_ptr<void> CudaQueue::allocate(std::size_t bytes) {
   return cuda::allocate(stream, bytes);
@@ -67,8 +98,8 @@ void CudaQueue::settle(const Pass& pass, std::span<const TotalLabel> labels, dou
   const std::uint64_t* partial = pass.partials - pass.format.words;
   double cells = pass.geometry.cells();
   void* arguments[] = {&all, &partial, &cells, &totals};
-  launch_early(reinterpret_cast<const void*>(settle_kernel), 1, static_cast<int>(labels.size()), 0,
-               stream, arguments);
+  launch_early({reinterpret_cast<const void*>(settle_kernel), 1, static_cast<int>(labels.size())},
+               arguments);
 }
 
 void CudaQueue::render(const Pass& pass, const Drawing& drawing) {
@@ -77,20 +108,20 @@ void CudaQueue::render(const Pass& pass, const Drawing& drawing) {
   });
 }
 
-void CudaQueue::draw(const Drawing& drawing, const std::function<void(const PixelRange&)>& launch) {
+void CudaQueue::draw(const Drawing& drawing, const std::function<void(PixelRange)>& draw_some) {
   constexpr std::uint64_t kMostPixels = 1U << 21;
   const std::size_t size = drawing.field.element_bytes();
   const std::uint64_t end = (drawing.first_row + drawing.rows) * drawing.view.pixels_x;
   for (auto first = drawing.first_row * drawing.view.pixels_x; first < end; first += kMostPixels) {
     const std::uint64_t count = tessera::min(kMostPixels, end - first);
     void* const drawn = scratch(count * size);
-    launch({drawing.field, drawing.view, first, count, drawn});
+    draw_some({drawing.field, drawing.view, first, count, drawn});
     stream.copy(static_cast<char*>(drawing.pixels) + first * size, drawn, count * size);
   }
   stream.wait();
 }
 
-KernelLimits limits_of(const void* kernel, const cuda::Stream& stream, bool runs_beside_another) {
+KernelLimits CudaQueue::limits_of(const void* kernel, bool runs_beside_another) {
   static std::mutex mutex;
   static std::map<std::pair<const void*, int>, KernelLimits> known;
   const std::scoped_lock lock(mutex);
@@ -130,35 +161,47 @@ KernelLimits limits_of(const void* kernel, const cuda::Stream& stream, bool runs
   return known[{kernel, stream.device()}] = limits;
 }
 
-bool launch_all_at_once(const void* kernel, dim3 blocks, int threads, int shared_bytes,
-                        const cuda::Stream& stream, void** arguments) {
+bool CudaQueue::launch_all_at_once(const Launch& shape, void** arguments) {
   const cudaStream_t handle = stream.use();
   int resident = 0;
   int offered = 0;
-  cuda::check(
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, shared_bytes),
-      "sizing a launch");
+  cuda::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, shape.kernel, shape.threads,
+                                                            shape.shared_bytes),
+              "sizing a launch");
   cuda::check(cudaDeviceGetAttribute(&offered, cudaDevAttrCooperativeLaunch, stream.device()),
               "sizing a launch");
   if (offered == 0 ||
-      std::int64_t{blocks.x} * blocks.y > std::int64_t{resident} * stream.multiprocessors())
+      std::int64_t{shape.blocks} * shape.copies > std::int64_t{resident} * stream.multiprocessors())
     return false;
   const cudaError_t status =
-      cudaLaunchCooperativeKernel(kernel, blocks, dim3(threads), arguments, shared_bytes, handle);
+      cudaLaunchCooperativeKernel(shape.kernel, dim3(shape.blocks, shape.copies),
+                                  dim3(shape.threads), arguments, shape.shared_bytes, handle);
   // A GPU that is shared out among processes has less room than it reports.
   if (status == cudaErrorCooperativeLaunchTooLarge) return cudaGetLastError() == cudaSuccess;
   cuda::check(status, "launching a kernel");
   return true;
 }
 
-void launch_early(const void* kernel, dim3 blocks, int threads, int shared_bytes,
-                  const cuda::Stream& stream, void** arguments) {
+void CudaQueue::enqueue(const Launch& shape, void** arguments, bool starts_early) const {
   cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t launch{
-      blocks,       dim3(threads), static_cast<std::size_t>(shared_bytes),
-      stream.use(), &early,        limits_of(kernel, stream).starts_early ? 1U : 0U};
-  cuda::check(cudaLaunchKernelExC(&launch, kernel, arguments), "launching a kernel");
+  const cudaLaunchConfig_t config{dim3(shape.blocks, shape.copies),
+                                  dim3(shape.threads),
+                                  static_cast<std::size_t>(shape.shared_bytes),
+                                  stream.use(),
+                                  &early,
+                                  starts_early ? 1U : 0U};
+  cuda::check(cudaLaunchKernelExC(&config, shape.kernel, arguments), "launching a kernel");
+}
+
+}  // namespace
+
+Kernels cuda_kernels(const GpuRule& rule) {
+  Kernels kernels = gpu_launcher(rule);
+  kernels.make_queue = [&rule](const Setup& setup) -> std::unique_ptr<Queue> {
+    return std::make_unique<CudaQueue>(rule, setup.device);
+  };
+  return kernels;
 }
 
 }  // namespace tessera::lattice

@@ -2,7 +2,7 @@
 // memory, with the walls built in, and works out each convolution for all of its cells at once.
 #pragma once
 
-#include "tessera/lattice/cuda/queue.cuh"
+#include "tessera/lattice/cuda/ordering.cuh"
 #include "tessera/lattice/engine/plain.hpp"
 
 namespace tessera::lattice {
@@ -10,10 +10,10 @@ namespace tessera::lattice {
 template <class Rule, int kStage>
 struct Box {
   using Cell = StageInput<Rule, kStage>;
-  static constexpr int kThreads = 128;
+  static constexpr int kThreads = kBoxThreads;
   static constexpr int kColumns = 64;
   /// On a line, the box's rows are stretches of the one row, one after another.
-  static constexpr int kRows = 32;
+  static constexpr int kRows = kBoxRows;
   static constexpr int kAcross = kRadius<Rule, kStage>;
   static constexpr int kDown = kRadiusY<Rule, kStage>;
   static constexpr int kWidth = kColumns + 2 * kAcross;
@@ -160,11 +160,6 @@ struct Box {
   }
 
   static constexpr int kTileColumns = kOnLine<Rule> ? kColumns * kRows : kColumns;
-
-  static unsigned blocks(const Geometry& geometry, RowRange rows) {
-    return static_cast<unsigned>(std::int64_t{divide_up(geometry.columns, kTileColumns)} *
-                                 divide_up(rows.count(), kRows));
-  }
 };
 
 template <class Rule, int kStage>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tessera/lattice/cuda/block_totals.cuh"
-#include "tessera/lattice/cuda/queue.cuh"
+#include "tessera/lattice/cuda/ordering.cuh"
 #include "tessera/lattice/engine/plain.hpp"
 
 namespace tessera::lattice {

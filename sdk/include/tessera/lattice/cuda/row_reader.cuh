@@ -5,14 +5,11 @@
 #include <cuda_pipeline_primitives.h>
 
 #include "tessera/cuda/runtime.cuh"
-#include "tessera/lattice/engine/geometry.hpp"
+#include "tessera/lattice/engine/gpu_launch.hpp"
 #include "tessera/lattice/rule/planes.hpp"
 #include "tessera/math.hpp"
 
 namespace tessera::lattice {
-
-inline constexpr int kStripWarps = 4;
-inline constexpr int kStripThreads = kStripWarps * cuda::kWarpLanes;
 
 /// A thread's words that lie side by side, aligned.
 template <int kColumns>

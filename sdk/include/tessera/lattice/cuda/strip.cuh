@@ -4,7 +4,7 @@
 #pragma once
 
 #include "tessera/lattice/cuda/block_totals.cuh"
-#include "tessera/lattice/cuda/queue.cuh"
+#include "tessera/lattice/cuda/ordering.cuh"
 #include "tessera/lattice/cuda/row_reader.cuh"
 #include "tessera/lattice/engine/gpu_shapes.hpp"
 #include "tessera/lattice/engine/warp_tiling.hpp"
@@ -256,13 +256,6 @@ class Strip {
   const int own_rows_;
   int first_counted_;  ///< from top_
   int counted_rows_;
-};
-
-template <class Rule>
-struct StripLaunch {
-  Rule rule;
-  Pass pass;
-  WarpTiling tiling;
 };
 
 template <class Rule, StripKind kKind>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "tessera/lattice/cuda/block_totals.cuh"
-#include "tessera/lattice/cuda/queue.cuh"
+#include "tessera/lattice/cuda/ordering.cuh"
 #include "tessera/lattice/cuda/row_reader.cuh"
 #include "tessera/lattice/engine/gpu_shapes.hpp"
 #include "tessera/lattice/engine/plain.hpp"
@@ -489,23 +489,6 @@ class ThreadTile {
   std::uint32_t owned_ = 0;
   std::uint32_t counted_ = 0;
   std::uint32_t faults_ = 0;
-};
-
-template <class Rule>
-struct TileLaunch {
-  Rule rule;
-  Pass pass;
-  TileCover covers[4];
-};
-
-/// What differs between the passes of one TileLaunch.
-struct TilePass {
-  int passes_done = 0;
-  int steps_done = 0;
-  int steps = 0;
-  int all_steps = 0;  ///< more if the kernel takes several passes
-  /// It needs nothing of the kernel before it, which takes the inside of the same pass.
-  bool is_rim = false;
 };
 
 /// blockIdx.y is the grid of `batch`, or the one of `patches` for which the first cover stands.

@@ -103,7 +103,7 @@ class CpuQueue final : public Queue {
 };
 
 struct Kernels {
-  std::unique_ptr<Queue> (*make_queue)(const Setup& setup) = nullptr;
+  std::function<std::unique_ptr<Queue>(const Setup& setup)> make_queue;
   /// Fills the target's written rows.
   void (*start)(Queue& queue, const Job& job) = nullptr;
   /// Adds every total of the source's counted rows to the first partial sum.
