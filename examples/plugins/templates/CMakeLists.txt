@@ -6,5 +6,6 @@ function(tessera_add_template NAME TYPE template)
 endfunction()
 
 tessera_add_template(heat Heat lattice/model.cpp.in)
+tessera_add_template(heat-3d Heat3d volume/model.cpp.in)
 tessera_add_template(fashion Fashion network/model.cpp.in)
 tessera_add_template(grains Grains c/model.c.in)

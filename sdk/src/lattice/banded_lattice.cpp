@@ -47,11 +47,11 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
 
   [[nodiscard]] tessera_band_layout layout() const override {
     return {sizeof(tessera_band_layout),
-            geometry().wraps_y() ? 1U : 0U,
-            geometry().row_bytes(),
+            geometry().wraps_slabs() ? 1U : 0U,
+            bytes_of({0, slab_rows()}),
             static_cast<std::uint64_t>(reach()),
             partial_bytes(),
-            working_bytes_per_row(),
+            working_bytes_per_row() * slab_rows(),
             static_cast<std::uint64_t>(type_.stepping.margin),
             type_.stepping.reads_totals ? 1U : 0U};
   }
@@ -139,8 +139,7 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
 
   void render(const tessera_band& band, const tessera_view& view, void* pixels) override {
     if (type_.plan->fields[view.field].derived) {
-      const RowRange shown =
-          rows_of(band).within({static_cast<int>(view.y), static_cast<int>(view.y + view.height)});
+      const RowRange shown = rows_of(band).within(slabs_of(view));
       if (shown.count() == 0) return;
       return with_margins(band, shown,
                           [&](Grid& grid) { draw(grid.queue(), grid.reading(), view, pixels); });
@@ -169,12 +168,12 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
         throw invalid("kept bands must follow one another, and be as high as their ghost rows");
       }
       Grid& grid = made.emplace_back(KeptBand{own, make_grid()}).grid;
-      grid.hold(with_ghosts(own, static_cast<int>(ghost_rows)));
+      grid.hold(with_ghosts(own, static_cast<int>(ghost_rows) * slab_rows()));
       grid.own(own);
       grid.queue().wait();
     }
     kept_ = std::move(made);
-    kept_ghost_rows_ = static_cast<int>(ghost_rows);
+    kept_ghost_rows_ = static_cast<int>(ghost_rows) * slab_rows();
   }
 
   void share_ghosts(std::uint64_t steps) override {
@@ -227,15 +226,23 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
     return 2 * geometry().row_bytes() / geometry().planes * planes;
   }
 
-  /// The ghost rows that a step uses up on each side.
+  /// The host's rows are slabs.
+  [[nodiscard]] int slab_rows() const { return geometry().slab_rows(); }
+
+  [[nodiscard]] RowRange slabs_of(const tessera_view& view) const {
+    const RowRange rows = rows_of_box(geometry(), view);
+    return {rows.first - rows.first % slab_rows(), round_up(rows.end, slab_rows())};
+  }
+
+  /// The slabs that a step uses up on each side.
   [[nodiscard]] int reach() const { return max(type_.stepping.row_reach, 1); }
 
   [[nodiscard]] int ghost_rows_for(std::uint64_t steps) const {
-    constexpr std::uint64_t kMostGhostRows = 1U << 24;
-    if (steps > (type_.stepping.reads_totals ? 1 : kMostGhostRows / reach())) {
+    constexpr std::uint64_t kMostGhostRows = 1U << 28;
+    if (steps > (type_.stepping.reads_totals ? 1 : kMostGhostRows / reach() / slab_rows())) {
       throw invalid("a band cannot take ", steps, " steps in one trip");
     }
-    return static_cast<int>(steps) * reach() + type_.stepping.margin;
+    return (static_cast<int>(steps) * reach() + type_.stepping.margin) * slab_rows();
   }
 
   void check_kept_ghosts(std::uint64_t steps) const {
@@ -245,16 +252,17 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
 
   [[nodiscard]] RowRange with_ghosts(RowRange own, int ghost_rows) const {
     const RowRange held = own.widened(ghost_rows);
-    return geometry().wraps_y() ? held : held.within({0, geometry().height});
+    return geometry().wraps_slabs() ? held : held.within({0, geometry().rows()});
   }
 
   [[nodiscard]] RowRange rows_of(const tessera_band& band) const {
-    const auto height = static_cast<std::uint64_t>(geometry().height);
+    const auto height = static_cast<std::uint64_t>(geometry().rows() / slab_rows());
     if (band.rows == 0 || band.first_row >= height || band.rows > height - band.first_row) {
       throw invalid(band.rows, " rows from row ", band.first_row, " are no band of ", height,
                     " rows");
     }
-    return {static_cast<int>(band.first_row), static_cast<int>(band.first_row + band.rows)};
+    return {static_cast<int>(band.first_row) * slab_rows(),
+            static_cast<int>(band.first_row + band.rows) * slab_rows()};
   }
 
   [[nodiscard]] Job job_on(const tessera_band& band) const {
@@ -313,7 +321,7 @@ class BandedLattice final : public Lattice, public Bands, public ResidentBands {
   void with_margins(const tessera_band& band, RowRange rows,
                     const std::function<void(Grid&)>& use) {
     const RowRange own = rows_of(band);
-    const int margin = type_.stepping.margin;
+    const int margin = type_.stepping.margin * slab_rows();
     std::list<Grid> borrowed = band.data != nullptr ? borrow_grid() : std::list<Grid>();
     Grid& grid = band.data != nullptr ? borrowed.front() : whole_kept(band).grid;
     if (band.data != nullptr) {

@@ -126,7 +126,8 @@ void CpuQueue::render(const Pass& pass, const Drawing& drawing) {
   const FieldLayout& field = drawing.field;
   const tessera_view& view = drawing.view;
   const bool as_stored = !field.on_bit_planes() && field.element_bytes() == sizeof(std::uint32_t) &&
-                         view.width == view.pixels_x && view.height == view.pixels_y;
+                         view.width == view.pixels_x && view.height == view.pixels_y &&
+                         view.depth == view.pixels_z;
   if (!as_stored) {
     return draw(pass, drawing, [&](std::uint32_t& /*faults*/) { return StoredField{pass, field}; });
   }
@@ -134,7 +135,7 @@ void CpuQueue::render(const Pass& pass, const Drawing& drawing) {
   draw_rows(pass, drawing, [&](std::uint64_t row) {
     const std::uint64_t width = view.width;
     std::memcpy(static_cast<std::uint32_t*>(drawing.pixels) + row * width,
-                pass.source_row(static_cast<int>(view.y + row)) + first,
+                pass.source_row(RowsOfPixel(pass, view, row).first()) + first,
                 width * sizeof(std::uint32_t));
   });
 }

@@ -24,7 +24,14 @@ CpuTiling::CpuTiling(const RowKernels& kernels, const Job& job, cpu::Isa isa, un
   across = {geometry.height,    Side::top,    Side::bottom,
             geometry.wraps_y(), pass.written, pass.counted};
   if (turned) std::swap(along, across);
-  holds_all_rows = turned || (patches_.empty() && pass.takes_whole_grid() &&
+  if (geometry.volume) {
+    const auto slices = [&](RowRange rows) {
+      return RowRange{rows.first / geometry.height, rows.end / geometry.height};
+    };
+    across = {geometry.depth,     Side::front,          Side::back,
+              geometry.wraps_z(), slices(pass.written), slices(pass.counted)};
+  }
+  holds_all_rows = turned || (patches_.empty() && !geometry.volume && pass.takes_whole_grid() &&
                               geometry.height <= kMostRowsHeldAtOnce);
   int reach = 0;
   for (const StageKernels& stage : kernels.stages) reach += stage.radius * pass.steps;
@@ -41,31 +48,48 @@ CpuTiling::CpuTiling(const RowKernels& kernels, const Job& job, cpu::Isa isa, un
   rows_ = height;
   if (holds_all_rows) return;
 
+  if (geometry.volume) {
+    // The slices of all levels should fit the second-level cache, but the halo must cost little.
+    constexpr int kLines = 32;
+    all_lines_ = {0, geometry.height};
+    tiles_of_lines_ = divide_up(geometry.height, max(kLines, 4 * reach));
+    lines_ = divide_up(geometry.height, tiles_of_lines_);
+    tiles_of_lines_ = divide_up(geometry.height, lines_);
+    slab_lines = lines_ + 2 * reach;
+  }
+
   // Tall enough for the halo to cost little, and short enough for 32-bit counts.
   const int fewest_rows = 4 * reach;
   constexpr int kMostRows = 512;
   // Less work than this is over before a second thread has woken.
   constexpr std::int64_t kWordsWorthAThread = 1 << 16;
-  const auto work = static_cast<std::int64_t>(geometry.row_words()) * height * reach;
+  const auto work =
+      static_cast<std::int64_t>(geometry.row_words()) * geometry.slab_rows() * height * reach;
   const auto useful = static_cast<int>(clamp<std::int64_t>(work / kWordsWorthAThread, 1, threads));
   int pieces = divide_up(height, kMostRows);
-  while (std::int64_t{pieces} * tiles_along_ % useful != 0 &&
-         std::int64_t{pieces} * tiles_along_ < 8 * useful)
-    ++pieces;
+  const std::int64_t abreast = std::int64_t{tiles_along_} * tiles_of_lines_;
+  while (pieces * abreast % useful != 0 && pieces * abreast < 8 * useful) ++pieces;
   rows_ = max(divide_up(height, pieces), fewest_rows);
   tiles_across_ = divide_up(height, rows_);
 }
 
 std::uint64_t CpuTiling::count() const {
-  return patches_.empty() ? static_cast<std::uint64_t>(tiles_along_) * tiles_across_
-                          : patches_.size();
+  return patches_.empty()
+             ? static_cast<std::uint64_t>(tiles_along_) * tiles_across_ * tiles_of_lines_
+             : patches_.size();
 }
 
 Patch CpuTiling::own(std::uint64_t index) const {
   if (!patches_.empty()) return patches_[index];
   const int first = along.written.first + static_cast<int>(index % tiles_along_) * words_;
-  const int top = across.written.first + static_cast<int>(index / tiles_along_) * rows_;
+  const int top =
+      across.written.first + static_cast<int>(index / tiles_along_ / tiles_of_lines_) * rows_;
   return {along.written.within({first, first + words_}), across.written.within({top, top + rows_})};
+}
+
+RowRange CpuTiling::own_lines(std::uint64_t index) const {
+  const int first = static_cast<int>(index / tiles_along_ % tiles_of_lines_) * lines_;
+  return all_lines_.within({first, first + lines_});
 }
 
 void Tile::place(const Geometry& geometry, const CpuTiling& tiling, std::uint64_t index) {
@@ -73,6 +97,7 @@ void Tile::place(const Geometry& geometry, const CpuTiling& tiling, std::uint64_
   const bool on_bit_planes = geometry.cells_per_word > 1;
   words = own.columns;
   rows = own.rows;
+  lines = tiling.own_lines(index);
   origin = words.first - tiling.halo;
   span = round_up(words.count() + 2 * tiling.halo, tiling.grain);
   // A rule on cells might index a table by what it finds in the rest.

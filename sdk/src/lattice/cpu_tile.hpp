@@ -24,14 +24,17 @@ struct CpuTiling {
   [[nodiscard]] std::uint64_t count() const;
   /// The words (as `columns`) and the rows that a tile writes.
   [[nodiscard]] Patch own(std::uint64_t index) const;
+  /// In a volume, `across` is z, and a tile writes these y of each of its slices.
+  [[nodiscard]] RowRange own_lines(std::uint64_t index) const;
 
   bool turned;
   TileAxis along;
   TileAxis across;
   /// A tile holds every row at once, and so needs no halo across them.
   bool holds_all_rows;
-  int halo;   ///< words, on each side
-  int grain;  ///< a span is a multiple of it
+  int halo;            ///< words, on each side
+  int grain;           ///< a span is a multiple of it
+  int slab_lines = 1;  ///< rows in a tile's slice of a volume, with their halo
 
  private:
   std::span<const Patch> patches_;
@@ -39,6 +42,9 @@ struct CpuTiling {
   int tiles_across_ = 1;
   int words_ = 0;
   int rows_ = 0;
+  RowRange all_lines_{0, 1};
+  int tiles_of_lines_ = 1;
+  int lines_ = 1;
 };
 
 struct Tile {
@@ -54,6 +60,7 @@ struct Tile {
 
   RowRange words;
   RowRange rows;
+  RowRange lines;
   int origin = 0;  ///< where the span's first word lies, before wrapping
   int span = 0;
   int loaded = 0;  ///< words of the span

@@ -1,4 +1,4 @@
-// Moves a tile's rows between the grid and the cache.
+// Moves a tile's rows between the grid and the cache, and mends their ends.
 #pragma once
 
 #include <cstring>
@@ -14,7 +14,7 @@ class TileRows {
 
  public:
   TESSERA_RULE TileRows(const RowKernels& kernels, const Pass& pass, const CpuTiling& tiling,
-                        const Tile& tile)
+                        Tile& tile)
       : kernels_(kernels), pass_(pass), tiling_(tiling), tile_(tile) {}
 
   TESSERA_RULE void load(int row, std::uint32_t* target) const {
@@ -101,6 +101,56 @@ class TileRows {
     return nan;
   }
 
+  [[nodiscard]] TESSERA_RULE RowJob job_for(const Job& job) const {
+    const RowRange counted = tile_.words.within(tiling_.along.counted);
+    return {job.rule,
+            &job.pass,
+            isa,
+            tile_.span,
+            {counted.first - tile_.origin, counted.end - tile_.origin},
+            tile_.places.data(),
+            tile_.own_bits.data()};
+  }
+
+  [[nodiscard]] TESSERA_RULE bool meets_wall() const {
+    return !tiling_.along.wraps &&
+           (tile_.origin < 0 || tile_.origin + tile_.span > tiling_.along.size);
+  }
+
+  /// On cells, the walls at the ends of a row are made by mending the words beyond them. Those
+  /// words take their images' places, since a corner is made from them.
+  TESSERA_RULE void make_end_ghosts(const StageKernels& reader, RowJob& job, int step, Line place,
+                                    std::uint32_t* row) const {
+    const int size = tiling_.along.size;
+    const RowRange span{0, tile_.span};
+    job.level = step;
+    for (int depth = 1; depth <= reader.radius; ++depth) {
+      for (const int beyond : {-depth, size - 1 + depth}) {
+        const int to = beyond - tile_.origin;
+        const int from = mirrored(beyond, size) - tile_.origin;
+        if (!span.holds(to) || !span.holds(from)) continue;
+        tile_.places[to] = tile_.places[from];
+        reader.make_ghosts(job, {beyond < 0 ? tiling_.along.low : tiling_.along.high, depth, 1, row,
+                                 from, place, row, to});
+      }
+    }
+  }
+
+  [[nodiscard]] TESSERA_RULE bool is_fixed(const TileAxis& axis, int index) const {
+    const Sides& sides = pass_.geometry.sides;
+    return Geometry::fixes(index, axis.size, sides.of(axis.low), sides.of(axis.high)) && index >= 0;
+  }
+
+  /// They never change, so the source still has their values.
+  TESSERA_RULE void keep_fixed_cells(int row, bool all, std::uint32_t* out) const {
+    if (all) return load(row, out);
+    for (const int end : {0, tiling_.along.size - 1}) {
+      const int word = end - tile_.origin;
+      if (is_fixed(tiling_.along, end))
+        load_words(row, RowRange{0, tile_.span}.within({word, word + 1}), out);
+    }
+  }
+
   /// Each of `shares` calls asks for some of the rows that come next, so that memory works
   /// alongside.
   TESSERA_RULE void prefetch(const std::uint32_t* source, const std::uint32_t* target, int share,
@@ -158,7 +208,7 @@ class TileRows {
   const RowKernels& kernels_;
   const Pass& pass_;
   const CpuTiling& tiling_;
-  const Tile& tile_;
+  Tile& tile_;
 };
 
 }  // namespace tessera::lattice

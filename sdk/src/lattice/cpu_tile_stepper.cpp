@@ -4,97 +4,10 @@
 #include <atomic>
 
 #include "src/lattice/cpu_tile_rows.hpp"
-#include "tessera/cpu/buffer.hpp"
+#include "src/lattice/cpu_tile_scratch.hpp"
 
 namespace tessera::lattice {
 namespace {
-
-/// The rows that hold one stage's cells. The last one given back is the first taken again, since
-/// it is still in the first-level cache. They never change stage, so whatever a rule finds beyond
-/// a span is zero or once was a cell.
-struct RowPool {
-  std::vector<std::uint32_t*> rows;
-  std::uint32_t** free_end = nullptr;
-
-  std::uint32_t* take() { return *--free_end; }
-  void give_back(std::uint32_t* row) { *free_end++ = row; }
-};
-
-struct Level {
-  const StageKernels* kernels;
-  void (*step)(const RowJob& job);
-  RowPool* inputs;
-  RowPool* outputs;
-  const StageKernels* next;  ///< that reads its output
-  int number;                ///< of its step
-  bool begins_step;
-  bool ends_step;
-  int radius;  ///< in rows
-  int lag;     ///< rows by which its output trails the newest that was loaded
-  std::uint32_t** window;
-};
-
-/// A thread's memory, laid out again for each pass.
-struct TileScratch {
-  void prepare(const RowKernels& kernels, const CpuTiling& tiling, int steps);
-
-  std::uint64_t pass_number = 0;
-  Tile tile;
-  cpu::Buffer<std::uint32_t> words;
-  std::vector<RowPool> pools;
-  std::vector<Level> levels;
-  std::vector<std::uint32_t*> windows;
-  std::vector<std::uint32_t*> seen;
-  std::vector<std::uint32_t*> ghosts;
-  std::vector<std::uint32_t> counts;
-  std::vector<std::uint8_t> all_near_edge;
-};
-
-void TileScratch::prepare(const RowKernels& kernels, const CpuTiling& tiling, int steps) {
-  const std::size_t stages = kernels.stages.size();
-  const auto radius_of = [&](const StageKernels& stage) {
-    return kernels.on_line ? 0 : stage.radius;
-  };
-  const auto rows_of = [&](const StageKernels& stage) {
-    const int ghost_rows = tiling.across.wraps ? 0 : 2 * radius_of(stage);
-    return ghost_rows +
-           (tiling.holds_all_rows ? 2 * tiling.across.size : steps * 2 * radius_of(stage) + 2);
-  };
-  const int margin = kernels.pitch - kernels.widest;
-  std::size_t needed = 2 * margin;
-  std::size_t window_rows = 0;
-  for (const StageKernels& stage : kernels.stages) {
-    needed += static_cast<std::size_t>(rows_of(stage)) * stage.planes * kernels.pitch;
-    window_rows = max<std::size_t>(window_rows, 2 * radius_of(stage) + 1);
-  }
-  if (words.size() < needed) words = cpu::Buffer<std::uint32_t>(needed);
-  std::memset(words.data(), 0, needed * sizeof(std::uint32_t));
-
-  pools.resize(stages);
-  std::uint32_t* row = words.data() + margin;
-  for (std::size_t stage = 0; stage < stages; ++stage) {
-    pools[stage].rows.resize(rows_of(kernels.stages[stage]));
-    for (std::uint32_t*& each : pools[stage].rows) {
-      each = row;
-      row += kernels.stages[stage].planes * kernels.pitch;
-    }
-    pools[stage].free_end = pools[stage].rows.data() + pools[stage].rows.size();
-  }
-
-  all_near_edge.assign(kernels.pitch / kTileGrain, 1);
-  seen.resize(window_rows);
-  windows.resize(steps * stages * window_rows);
-  levels.clear();
-  for (int level = 0, lag = 0; level < steps * static_cast<int>(stages); ++level) {
-    const std::size_t stage = level % stages;
-    const std::size_t next = (stage + 1) % stages;
-    const StageKernels& own = kernels.stages[stage];
-    lag += radius_of(own);
-    levels.push_back({&own, tiling.turned ? own.step_turned : own.step, &pools[stage], &pools[next],
-                      &kernels.stages[next], level / static_cast<int>(stages), stage == 0,
-                      next == 0, radius_of(own), lag, &windows[level * window_rows]});
-  }
-}
 
 template <cpu::Isa isa>
 class TileStepper {
@@ -107,16 +20,8 @@ class TileStepper {
         scratch_(scratch),
         tile_(scratch.tile),
         rows_(kernels, job.pass, tiling, scratch.tile),
-        partials_(partials) {
-    const RowRange counted = tile_.words.within(tiling.along.counted);
-    job_ = {job.rule,
-            &job.pass,
-            isa,
-            tile_.span,
-            {counted.first - tile_.origin, counted.end - tile_.origin},
-            tile_.places.data(),
-            tile_.own_bits.data()};
-  }
+        partials_(partials),
+        job_(rows_.job_for(job)) {}
 
   TESSERA_RULE void run() {
     if (on_bit_planes_) scratch_.counts.assign(pass_.steps * kCountsALevel, 0);
@@ -245,7 +150,7 @@ class TileStepper {
 
   TESSERA_RULE void load(int row, std::uint32_t* target) {
     rows_.load(row, target);
-    if (meets_wall_) make_end_ghosts(kernels_.stages[0], 0, place_of(row), target);
+    if (meets_wall_) rows_.make_end_ghosts(kernels_.stages[0], job_, 0, place_of(row), target);
   }
 
   TESSERA_RULE void step(const Level& level, int row, std::uint32_t* const* window,
@@ -268,13 +173,15 @@ class TileStepper {
     } else {
       if (counted && kernels_.measures_sources && level.begins_step) measure(level);
       level.step(job_);
-      if (level.ends_step && has_fixed_cells_) keep_fixed_cells(row, out);
+      if (level.ends_step && has_fixed_cells_)
+        rows_.keep_fixed_cells(row, rows_.is_fixed(tiling_.across, row), out);
       if (counted && !kernels_.measures_sources && level.ends_step) {
         job_.rows = &job_.out;
         measure(level);
       }
       if (meets_wall_)
-        make_end_ghosts(*level.next, level.number + (level.ends_step ? 1 : 0), job_.place, out);
+        rows_.make_end_ghosts(*level.next, job_, level.number + (level.ends_step ? 1 : 0),
+                              job_.place, out);
     }
     for (; near_wall && !scratch_.ghosts.empty(); scratch_.ghosts.pop_back())
       level.inputs->give_back(scratch_.ghosts.back());
@@ -305,41 +212,6 @@ class TileStepper {
     job_.rows = seen;
   }
 
-  /// On cells, the walls at the ends of a row are made by mending the words beyond them. Those
-  /// words take their images' places, since a corner is made from them.
-  TESSERA_RULE void make_end_ghosts(const StageKernels& reader, int step, int place,
-                                    std::uint32_t* row) {
-    const int size = tiling_.along.size;
-    const RowRange span{0, tile_.span};
-    job_.level = step;
-    for (int depth = 1; depth <= reader.radius; ++depth) {
-      for (const int beyond : {-depth, size - 1 + depth}) {
-        const int to = beyond - tile_.origin;
-        const int from = mirrored(beyond, size) - tile_.origin;
-        if (!span.holds(to) || !span.holds(from)) continue;
-        scratch_.tile.places[to] = tile_.places[from];
-        reader.make_ghosts(job_, {beyond < 0 ? tiling_.along.low : tiling_.along.high, depth, 1,
-                                  row, from, place, row, to});
-      }
-    }
-  }
-
-  /// They never change, so the source still has their values.
-  TESSERA_RULE void keep_fixed_cells(int row, std::uint32_t* out) const {
-    const auto is_fixed = [this](Side side) {
-      return pass_.geometry.sides.of(side) == Boundary::fixed;
-    };
-    if ((row == 0 && is_fixed(tiling_.across.low)) ||
-        (row == tiling_.across.size - 1 && is_fixed(tiling_.across.high))) {
-      return rows_.load(row, out);
-    }
-    const auto keep = [&](int word) {
-      rows_.load_words(row, RowRange{0, tile_.span}.within({word, word + 1}), out);
-    };
-    if (is_fixed(tiling_.along.low)) keep(-tile_.origin);
-    if (is_fixed(tiling_.along.high)) keep(tiling_.along.size - 1 - tile_.origin);
-  }
-
   /// On bit planes, each total is a count of one word.
   TESSERA_RULE void add_up_counts() const {
     const int words = pass_.format.words;
@@ -358,13 +230,12 @@ class TileStepper {
   const Tile& tile_;
   const TileRows<isa> rows_;
   std::uint64_t* partials_;
+  RowJob job_;
   const bool on_bit_planes_ = pass_.geometry.cells_per_word > 1;
-  const bool meets_wall_ = !on_bit_planes_ && !tiling_.along.wraps &&
-                           (tile_.origin < 0 || tile_.origin + tile_.span > tiling_.along.size);
+  const bool meets_wall_ = !on_bit_planes_ && rows_.meets_wall();
   const bool has_fixed_cells_ = pass_.geometry.sides.has(Boundary::fixed);
   const RowRange counted_rows_ =
       pass_.measures() ? tile_.rows.within(tiling_.across.counted) : RowRange{};
-  RowJob job_{};
   bool nan_ = false;
 };
 
@@ -385,6 +256,10 @@ void step_tiles(const CpuQueue& queue, const RowKernels& kernels, const Job& job
     for (std::uint64_t index = task * each; index < min((task + 1) * each, tiling.count());
          ++index) {
       scratch.tile.place(job.pass.geometry, tiling, index);
+      if (job.pass.geometry.volume) {
+        step_volume_tile(kernels, job, tiling, scratch, queue.isa, partials);
+        continue;
+      }
       cpu::dispatch(queue.isa, [&]<cpu::Isa isa>(cpu::IsaTag<isa>) {
         TileStepper<isa>(kernels, job, tiling, scratch, partials).run();
       });

@@ -40,13 +40,13 @@ std::pair<double, double> limits_of(const FieldPlan& field) {
 
 }  // namespace
 
-void check_value(const FieldPlan& field, double value, std::uint64_t x, std::uint64_t y) {
+void check_value(const FieldPlan& field, double value, Point cell) {
   const auto [low, high] = limits_of(field);
   const bool whole = field.layout.kind > FieldLayout::Kind::double_real;
   if (value >= low && value <= high && (!whole || value == std::floor(value))) return;
   throw invalid("the field '", field.field->data().name, "' cannot hold ",
-                std::isnan(value) ? "a missing value" : text(value), " (at ", x, ",", y,
-                "); it takes ",
+                std::isnan(value) ? "a missing value" : text(value), " (at ", cell.x, ",", cell.y,
+                cell.z != 0 ? text(",", cell.z) : "", "); it takes ",
                 whole ? text("whole numbers from ", static_cast<std::int64_t>(low), " to ",
                              static_cast<std::int64_t>(high))
                       : "finite numbers");
@@ -69,32 +69,40 @@ void write_value(const FieldPlan& field, const void* rule, const CellWriter& cel
 }
 
 void check_patch(const FieldPlan& field, const tessera_patch& patch) {
-  for (std::uint64_t index = 0; index < patch.width * patch.height; ++index) {
+  for (std::uint64_t index = 0; index < patch.width * patch.height * patch.depth; ++index) {
     if (std::isnan(patch.values[index])) continue;
-    check_value(field, patch.values[index], patch.x + index % patch.width,
-                patch.y + index / patch.width);
+    check_value(field, patch.values[index],
+                {static_cast<int>(patch.x + index % patch.width),
+                 static_cast<int>(patch.y + index / patch.width % patch.height),
+                 static_cast<int>(patch.z + index / patch.width / patch.height)});
   }
 }
 
 void write_patch(const FieldPlan& field, const Job& job, const tessera_patch& patch,
                  std::uint64_t step) {
-  const auto top = static_cast<int>(patch.y);
-  const RowRange rows = job.pass.written.within({top, top + static_cast<int>(patch.height)});
-  for (int y = rows.first; y < rows.end; ++y) {
-    const double* const values = patch.values + (y - top) * patch.width;
+  const RowRange rows = job.pass.written.within(rows_of_box(job.pass.geometry, patch));
+  for (int row = rows.first; row < rows.end; ++row) {
+    const Line line = job.pass.geometry.line_of(row);
+    if (line.y - patch.y >= patch.height) continue;
+    const double* const values =
+        patch.values + ((line.z - patch.z) * patch.height + line.y - patch.y) * patch.width;
     for (std::uint64_t x = 0; x < patch.width; ++x) {
       if (std::isnan(values[x])) continue;
       write_value(field, job.rule,
-                  CellWriter(job.pass.target_row(y), job.pass.geometry.pitch, patch.x + x, step),
+                  CellWriter(job.pass.target_row(row), job.pass.geometry.pitch, patch.x + x, step),
                   values[x]);
     }
   }
 }
 
-PixelRows pixel_rows_in(const tessera_view& view, RowRange rows) {
-  const auto first_from = [&view](int row) {
-    const auto cell = clamp<std::uint64_t>(row, view.y, view.y + view.height) - view.y;
-    return divide_up(cell * view.pixels_y, view.height);
+PixelRows pixel_rows_in(const Geometry& geometry, const tessera_view& view, RowRange rows) {
+  const auto pixels_before = [](int cell, std::uint64_t origin, std::uint64_t cells,
+                                std::uint64_t pixels) {
+    return divide_up((clamp<std::uint64_t>(cell, origin, origin + cells) - origin) * pixels, cells);
+  };
+  const auto first_from = [&](int row) {
+    if (!geometry.volume) return pixels_before(row, view.y, view.height, view.pixels_y);
+    return pixels_before(row / geometry.height, view.z, view.depth, view.pixels_z) * view.pixels_y;
   };
   return {first_from(rows.first), first_from(rows.end) - first_from(rows.first)};
 }
@@ -102,10 +110,14 @@ PixelRows pixel_rows_in(const tessera_view& view, RowRange rows) {
 void render_layer(const Prepare::ValueAt& layer, const tessera_view& view, PixelRows rows,
                   void* pixels) {
   for (std::uint64_t row = rows.first; row < rows.first + rows.count; ++row) {
-    const auto y = static_cast<int>(first_cell(view.y, view.height, view.pixels_y, row));
+    const auto y =
+        static_cast<int>(first_cell(view.y, view.height, view.pixels_y, row % view.pixels_y));
+    const auto z =
+        static_cast<int>(first_cell(view.z, view.depth, view.pixels_z, row / view.pixels_y));
     for (std::uint64_t column = 0; column < view.pixels_x; ++column) {
       const auto x = static_cast<int>(first_cell(view.x, view.width, view.pixels_x, column));
-      static_cast<float*>(pixels)[row * view.pixels_x + column] = static_cast<float>(layer(x, y));
+      static_cast<float*>(pixels)[row * view.pixels_x + column] =
+          static_cast<float>(layer(x, y, z));
     }
   }
 }

@@ -48,7 +48,7 @@ void launch_words(GpuQueue& gpu, int place, const Job& job, RowRange rows) {
 }
 
 RowRange rows_for(const GpuFacts::Stage& stage, const Pass& pass) {
-  return pass.written.widened(stage.later_reach).within(pass.held);
+  return pass.around(pass.written, stage.later_reach);
 }
 
 void advance_by_words(Queue& queue, const Job& job) {
@@ -314,6 +314,23 @@ void advance_strips_or_tiles(Queue& queue, const Job& job) {
   advance_tiles(gpu_of(queue), job);
 }
 
+VolumeCover volume_cover_for(GpuQueue& gpu, const Job& job) {
+  const int shared_bytes = gpu.limits_of(gpu.rule.kernels[kVolumeKernel], false).shared_bytes;
+  return cover_volume(gpu.rule.facts.volume, job.pass, shared_bytes, gpu.multiprocessors());
+}
+
+void advance_volume(Queue& queue, const Job& job) {
+  GpuQueue& gpu = gpu_of(queue);
+  const VolumeKernel& facts = gpu.rule.facts.volume;
+  const VolumeCover cover = volume_cover_for(gpu, job);
+  if (cover.steps != job.pass.steps)
+    throw failed("no block can take ", job.pass.steps, " steps of this volume");
+  launch_on_pass(gpu,
+                 {gpu.rule.kernels[kVolumeKernel], static_cast<unsigned>(cover.blocks()),
+                  facts.warps * VolumeKernel::kLanes, cover.steps * facts.shared_bytes_a_step},
+                 job, cover);
+}
+
 void launch_census(Queue& queue, const Job& job, int word, Patch* busy) {
   GpuQueue& gpu = gpu_of(queue);
   const auto blocks = static_cast<unsigned>(job.patches.size());
@@ -348,6 +365,11 @@ Kernels gpu_launcher(const GpuRule& rule) {
     kernels.advance_together = advance_tiles_together;
     if (has(kCensusKernel)) kernels.census = launch_census;
     kernels.patch_columns = patch_columns_of(rule.facts);
+  } else if (has(kVolumeKernel)) {
+    kernels.depth = [](Queue& queue, const Job& job) {
+      return volume_cover_for(gpu_of(queue), job).steps;
+    };
+    kernels.advance = advance_volume;
   } else if (has(kFirstBoxKernel)) {
     kernels.depth = [](Queue& /*queue*/, const Job& /*job*/) { return 1; };
     kernels.advance = advance_by_boxes;

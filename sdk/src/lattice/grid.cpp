@@ -199,11 +199,11 @@ Partials Grid::advance(const Trip& trip, RowRange own) {
   std::vector<Pass> passes;
   for (int left = trip.steps; left > 0 && !(queue_->on_host() && pass.stop->faults != 0);) {
     pass.steps = stepping.reads_totals ? 1 : left;
-    pass.written = own.widened((left - 1) * stepping.row_reach + stepping.margin).within(pass.held);
+    pass.written = pass.around(own, (left - 1) * stepping.row_reach + stepping.margin);
     const int depth = depth_of(job);
     pass.steps = max(depth, 1);
     left -= pass.steps;
-    pass.written = own.widened(left * stepping.row_reach + stepping.margin).within(pass.held);
+    pass.written = pass.around(own, left * stepping.row_reach + stepping.margin);
     if (stepping.reads_totals) queue_->settle(pass, type_->plan->totals, totals);
     take_pass(job, depth > 0);
     const bool unmeasured = depth == 0 || kernels_.advances_by_stages ||
@@ -282,7 +282,7 @@ void Grid::explain(const Stop& stop, Job failed_pass) {
     std::uint64_t* const sums = fresh_words(kStopWords + 2 * words);
     pass.stop = reinterpret_cast<Stop*>(sums);
     pass.partials = sums + kStopWords + words;
-    pass.written = written.widened(left * stepping.row_reach).within(pass.held);
+    pass.written = pass.around(written, left * stepping.row_reach);
     take_pass(failed_pass, depth_of(failed_pass) > 0);
     check_faults(stop_in(fetch_words(kStopWords)).faults, stepping, pass.step + 1);
   }

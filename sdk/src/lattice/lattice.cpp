@@ -88,13 +88,14 @@ Outputs Lattice::outputs() {
   const Description::Data& data = type_.plan->description->data();
   const auto width = static_cast<std::uint64_t>(geometry().width);
   const auto height = static_cast<std::uint64_t>(geometry().height);
-  return {{height, width},
+  const auto depth = static_cast<std::uint64_t>(geometry().depth);
+  return {geometry().volume ? std::vector{depth, height, width} : std::vector{height, width},
           width,
           height,
           {data.fields.begin(), data.fields.end()},
           {data.observables.begin(), data.observables.end()},
           start_.take_backdrop(),
-          width * height,
+          width * height * depth,
           type_.plan->lattice};
 }
 
@@ -169,7 +170,7 @@ Outcome Lattice::take(const Partials& partials, std::uint64_t steps, double* ser
 
 void Lattice::draw(Queue& queue, const Pass& pass, const tessera_view& view, void* pixels) const {
   const FieldPlan& field = type_.plan->fields[view.field];
-  const PixelRows rows = pixel_rows_in(view, pass.counted);
+  const PixelRows rows = pixel_rows_in(geometry(), view, pass.counted);
   if (field.layer)
     return render_layer(start_.starting(field.field->data().name), view, rows, pixels);
   const Drawing drawing{field.layout, view, rows.first, rows.count, pixels};
@@ -194,6 +195,7 @@ void Lattice::save_clock(const StateStream& stream) const {
                          geometry().cells_per_word, static_cast<int>(type_.plan->totals.size())}) {
     stream.write<std::uint64_t>(size);
   }
+  if (geometry().volume) stream.write<std::uint64_t>(geometry().depth);
   tally_.save(stream);
   if (type_.plan->time_step) stream.write(tally_.clock());
   for (const Bursts& bursts : bursts_) bursts.save(stream);
@@ -206,6 +208,7 @@ void Lattice::load_clock(const StateStream& stream) {
   stream.expect(geometry().planes, "number of planes");
   stream.expect(geometry().cells_per_word, "number of cells in a word");
   stream.expect(type_.plan->totals.size(), "number of totals");
+  if (geometry().volume) stream.expect(geometry().depth, "depth");
   Tally loaded = tally_;
   loaded.load(stream);
   const Clock clock = type_.plan->time_step ? stream.read<Clock>() : Clock{};

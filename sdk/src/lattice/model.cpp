@@ -27,12 +27,14 @@ Benchmark default_benchmark(const RuleType& type, tessera_backend backend) {
   const double bytes = 2.0 * sizeof(std::uint32_t) * type.planes / type.cells_per_word +
                        static_cast<double>(type.ground_bytes);
   const double most_bytes = on_gpu ? 0x1p33 : 0x1p29;
-  int side = on_gpu ? 16384 : 4096;
-  while (bytes * side * side > most_bytes) side /= 2;
+  const bool volume = type.plan->volume;
+  int side = volume ? (on_gpu ? 1024 : 256) : (on_gpu ? 16384 : 4096);
+  while (bytes * side * side * (volume ? side : 1) > most_bytes) side /= 2;
   const bool on_line = type.plan->lattice == TESSERA_LATTICE_LINE;
   const std::string size = std::to_string(on_line ? side * side : side);
   Settings settings = {{"width", size}};
   if (!on_line) settings.emplace_back("height", size);
+  if (volume) settings.emplace_back("depth", size);
   return {size, backend, settings, 48, on_gpu ? 192U : 96U, bytes};
 }
 

@@ -44,6 +44,12 @@ Plan::Plan(Description* described, const std::vector<TotalLabel>& labels) : desc
   }
 }
 
+void Plan::set_dimensions(int dimensions) {
+  if (dimensions == 1) lattice = TESSERA_LATTICE_LINE;
+  volume = dimensions == 3;
+  if (volume) default_width = default_height = default_depth = 128;
+}
+
 bool Plan::has_tallies() const { return std::any_of(totals.begin(), totals.end(), is_tally); }
 
 bool Plan::has_optional_totals() const {
@@ -143,16 +149,15 @@ void Plan::complete() {
   }
   description->offer_bands();
   description->group("Grid");
-  description->integer("width", default_width, "Columns")
-      .range(1, kLargestSide)
-      .unit("cells")
-      .logarithmic();
-  if (lattice != TESSERA_LATTICE_LINE) {
-    description->integer("height", default_height, "Rows")
-        .range(1, kLargestSide)
+  const auto add_side = [this](const char* name, int by_default, const char* help) {
+    description->integer(name, by_default, help)
+        .range(1, volume ? kLargestVolumeSide : kLargestSide)
         .unit("cells")
         .logarithmic();
-  }
+  };
+  add_side("width", default_width, "Columns");
+  if (lattice != TESSERA_LATTICE_LINE) add_side("height", default_height, "Rows");
+  if (volume) add_side("depth", default_depth, "Slices");
   if (boundaries.size() > 1) {
     std::vector<std::string> names;
     std::transform(boundaries.begin(), boundaries.end(), std::back_inserter(names), name_of);

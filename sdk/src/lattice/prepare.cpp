@@ -56,34 +56,41 @@ std::vector<Point> Prepare::points(const std::string& parameter, const std::stri
     const std::string_view pair = without_padding(rest.substr(0, end));
     rest.remove_prefix(std::min(end + 1, rest.size()));
     if (pair.empty()) continue;
-    const std::size_t comma = pair.find(',');
-    std::int64_t x = 0;
-    std::int64_t y = 0;
-    if (comma == std::string_view::npos || !read_coordinate(pair.substr(0, comma), x) ||
-        !read_coordinate(pair.substr(comma + 1), y)) {
-      throw invalid(parameter, ": '", pair, "' is not a cell; write x,y in whole numbers, ",
-                    "several joined by ';'", alternative.empty() ? "" : ", or " + alternative);
+    const int sides[] = {width(), height(), depth()};
+    const int axes = geometry().volume ? 3 : 2;
+    std::int64_t at[3] = {};
+    std::string_view numbers = pair;
+    for (int axis = 0; axis < axes; ++axis) {
+      const std::size_t comma = axis + 1 < axes ? numbers.find(',') : numbers.size();
+      if (comma == std::string_view::npos || !read_coordinate(numbers.substr(0, comma), at[axis])) {
+        throw invalid(parameter, ": '", pair, "' is not a cell; write ",
+                      axes == 3 ? "x,y,z" : "x,y", " in whole numbers, several joined by ';'",
+                      alternative.empty() ? "" : ", or " + alternative);
+      }
+      numbers.remove_prefix(std::min(comma + 1, numbers.size()));
     }
-    if (x < 0 || x >= width() || y < 0 || y >= height()) {
-      throw invalid(parameter, ": ", x, ",", y, " lies outside the grid, where x is 0 to ",
-                    width() - 1, " and y is 0 to ", height() - 1);
+    for (int axis = 0; axis < axes; ++axis) {
+      if (at[axis] >= 0 && at[axis] < sides[axis]) continue;
+      throw invalid(parameter, ": ", at[0], ",", at[1], axes == 3 ? text(",", at[2]) : "",
+                    " lies outside the grid, where x is 0 to ", width() - 1, " and y is 0 to ",
+                    height() - 1, axes == 3 ? text(" and z is 0 to ", depth() - 1) : "");
     }
-    cells.push_back({static_cast<int>(x), static_cast<int>(y)});
+    cells.push_back({static_cast<int>(at[0]), static_cast<int>(at[1]), static_cast<int>(at[2])});
   }
   return cells;
 }
 
-std::vector<Point> Prepare::pick(std::uint64_t count,
-                                 const std::function<bool(int x, int y)>& eligible) {
+std::vector<Point> Prepare::pick(std::uint64_t count, const lattice::OfPlace<bool>& eligible) {
   const auto columns = static_cast<std::uint64_t>(width());
-  const std::uint64_t cells = columns * height();
+  const std::uint64_t cells = columns * geometry().rows();
   const RandomOrder order(cells, setup().key());
   std::vector<Point> picked;
   for (std::uint64_t place = 0; place < cells && picked.size() < count; ++place) {
     if (place % 65536 == 65535) host().stop_if_cancelled();
     const std::uint64_t index = order[place];
-    const Point cell{static_cast<int>(index % columns), static_cast<int>(index / columns)};
-    if (eligible(cell.x, cell.y)) picked.push_back(cell);
+    const lattice::Line line = geometry().line_of(static_cast<int>(index / columns));
+    const Point cell{static_cast<int>(index % columns), line.y, line.z};
+    if (eligible(cell.x, cell.y, cell.z)) picked.push_back(cell);
   }
   return picked;
 }

@@ -18,7 +18,7 @@ Start::Start(const RuleType& type, AnyRule& rule, Setup& setup)
     throw failed("the rule has a Ground, so its prepare() must call grid.ground()");
   }
   std::stable_sort(dots_.begin(), dots_.end(),
-                   [](const Dot& a, const Dot& b) { return a.cell.y < b.cell.y; });
+                   [](const Dot& a, const Dot& b) { return a.row < b.row; });
 }
 
 void Start::read_geometry() {
@@ -28,16 +28,24 @@ void Start::read_geometry() {
                     ? type_.plan->sides(rule_->data())
                     : Sides::all(offered.at(offered.size() > 1 ? values.integer("boundary") : 0));
   if (on_line()) sides.top = sides.bottom = Boundary::periodic;
-  geometry_ = {static_cast<int>(values.integer("width")),
-               on_line() ? 1 : static_cast<int>(values.integer("height")), type_.planes,
-               type_.cells_per_word, sides};
+  const bool volume = type_.plan->volume;
+  if (!volume) sides.front = sides.back = Boundary::periodic;
+  const auto side = [&](const char* name) { return static_cast<int>(values.integer(name)); };
+  geometry_ = {side("width"), on_line() ? 1 : side("height"), type_.planes, type_.cells_per_word,
+               sides,         volume ? side("depth") : 1,     volume};
+  if (const double rows = static_cast<double>(geometry_.height) * geometry_.depth;
+      rows > kLargestSide) {
+    setup_.host.require_memory(2 * rows * static_cast<double>(geometry_.row_bytes()));
+    throw invalid("height times depth can be at most ", kLargestSide);
+  }
   if (!setup_.banded) geometry_ = geometry_.compact();
 }
 
 void Start::check_geometry() const {
   const Sides& sides = geometry_.sides;
   if (geometry_.wraps_x() != (sides.right == Boundary::periodic) ||
-      geometry_.wraps_y() != (sides.bottom == Boundary::periodic)) {
+      geometry_.wraps_y() != (sides.bottom == Boundary::periodic) ||
+      geometry_.wraps_z() != (sides.back == Boundary::periodic)) {
     throw invalid("one side is periodic, but not the opposite one");
   }
   if (sides.has(Boundary::given) && !type_.plan->gives_beyond) {
@@ -54,6 +62,7 @@ void Start::check_geometry() const {
   };
   check("width", geometry_.width, sides.left, sides.right);
   check("height", geometry_.height, sides.top, sides.bottom);
+  check("depth", geometry_.depth, sides.front, sides.back);
 }
 
 std::size_t Start::index_of(std::string_view field) const {
@@ -71,39 +80,54 @@ void Start::take_input(std::size_t field) {
   if ((data.flags & TESSERA_FIELD_INPUT) == 0) return;
   const tessera_raster* const raster = setup_.host.raster(data.name);
   if (raster == nullptr) return;
-  resize(raster->width, raster->height, text("the input for '", data.name, "'"));
+  resize(raster->width, raster->height,
+         TESSERA_HAS(tessera_raster, raster, depth) ? raster->depth : 1,
+         text("the input for '", data.name, "'"));
   // Where the file has no data, a field takes its own word for that, if it has one.
   double no_data = std::nan("");
   if (!data.categories.empty()) no_data = 0;
   if ((data.flags & TESSERA_FIELD_HAS_MISSING) != 0) no_data = data.missing;
-  sources_[field] = {raster, [raster, no_data](int x, int y) {
-                       const double value = raster->values[y * raster->width + x];
+  sources_[field] = {raster, [raster, no_data](int x, int y, int z) {
+                       const double value =
+                           raster->values[(z * raster->height + y) * raster->width + x];
                        return std::isnan(value) ? no_data : value;
                      }};
   if (plan.layer) return;
-  for (int y = 0; y < geometry_.height; ++y) {
-    for (int x = 0; x < geometry_.width; ++x) check_value(plan, sources_[field].value(x, y), x, y);
+  for (int row = 0; row < geometry_.rows(); ++row) {
+    const auto [y, z] = geometry_.line_of(row);
+    for (int x = 0; x < geometry_.width; ++x)
+      check_value(plan, sources_[field].value(x, y, z), {x, y, z});
   }
 }
 
-void Start::resize(std::uint64_t width, std::uint64_t height, const std::string& source) {
-  const std::string size = text(source, " is ", width, " x ", height);
-  if (width == 0 || height == 0 || width > kLargestSide || height > kLargestSide) {
-    throw invalid(size, ", but a side must be from 1 to ", kLargestSide);
-  }
+void Start::resize(std::uint64_t width, std::uint64_t height, std::uint64_t depth,
+                   const std::string& source) {
+  const Plan& plan = *type_.plan;
+  const auto as_text = [&](std::uint64_t x, std::uint64_t y, std::uint64_t z) {
+    return text(x, " x ", y, plan.volume || z != 1 ? text(" x ", z) : "");
+  };
+  const std::string size = text(source, " is ", as_text(width, height, depth));
+  const std::uint64_t largest = plan.volume ? kLargestVolumeSide : kLargestSide;
+  if (std::min({width, height, depth}) == 0 || std::max({width, height, depth}) > largest)
+    throw invalid(size, ", but a side must be from 1 to ", largest);
   if (on_line() && height != 1) throw invalid(size, ", but this lattice is a single row");
+  if (!plan.volume && depth != 1) throw invalid(size, ", but this lattice is flat");
   const bool other_width = static_cast<int>(width) != geometry_.width;
   const bool other_height = static_cast<int>(height) != geometry_.height;
-  const std::string grid = text(geometry_.width, " x ", geometry_.height);
-  if (sized_by_ && (other_width || other_height))
+  const bool other_depth = static_cast<int>(depth) != geometry_.depth;
+  const std::string grid = as_text(geometry_.width, geometry_.height, geometry_.depth);
+  if (sized_by_ && (other_width || other_height || other_depth))
     throw invalid(size, ", but ", *sized_by_, " is ", grid);
-  if ((other_width && geometry_.width != type_.plan->default_width) ||
-      (other_height && geometry_.height != type_.plan->default_height)) {
-    throw invalid(size, ", but width and height ask for ", grid, "; leave them out");
+  if ((other_width && geometry_.width != plan.default_width) ||
+      (other_height && geometry_.height != plan.default_height) ||
+      (other_depth && geometry_.depth != plan.default_depth)) {
+    throw invalid(size, ", but ", plan.volume ? "width, height and depth" : "width and height",
+                  " ask for ", grid, "; leave them out");
   }
   sized_by_ = source;
   setup_.values.resolve_integer("width", static_cast<std::int64_t>(width));
   if (!on_line()) setup_.values.resolve_integer("height", static_cast<std::int64_t>(height));
+  if (plan.volume) setup_.values.resolve_integer("depth", static_cast<std::int64_t>(depth));
   read_geometry();
 }
 
@@ -128,12 +152,14 @@ void Start::fill(std::string_view field, ValueAt value) {
 
 void Start::set(std::string_view field, Point cell, double value) {
   const std::size_t index = index_of(field);
-  if (cell.x < 0 || cell.x >= geometry_.width || cell.y < 0 || cell.y >= geometry_.height) {
-    throw invalid("the cell ", cell.x, ",", cell.y, " lies outside the grid");
+  if (cell.x < 0 || cell.x >= geometry_.width || cell.y < 0 || cell.y >= geometry_.height ||
+      cell.z < 0 || cell.z >= geometry_.depth) {
+    throw invalid("the cell ", cell.x, ",", cell.y, cell.z != 0 ? text(",", cell.z) : "",
+                  " lies outside the grid");
   }
   if (type_.plan->fields[index].layer) throw failed("prepare() can fill a layer, but not set it");
-  check_value(type_.plan->fields[index], value, cell.x, cell.y);
-  dots_.push_back({cell, index, value});
+  check_value(type_.plan->fields[index], value, cell);
+  dots_.push_back({cell.x, cell.z * geometry_.height + cell.y, index, value});
 }
 
 Prepare::ValueAt Start::starting(std::string_view field) const {
@@ -141,10 +167,11 @@ Prepare::ValueAt Start::starting(std::string_view field) const {
   const FieldPlan& plan = type_.plan->fields[index];
   if (sources_[index].value) return sources_[index].value;
   if (plan.layer) return [](int /*x*/, int /*y*/) { return 0.0; };
-  return [rule = rule_, layout = plan.layout, pass = Pass{geometry_, setup_.key()}](int x, int y) {
+  return [rule = rule_, layout = plan.layout, pass = Pass{geometry_, setup_.key()}](int x, int y,
+                                                                                    int z) {
     thread_local std::vector<std::uint32_t> words;
     words.resize(pass.geometry.planes);
-    rule->start(pass, x / pass.geometry.cells_per_word, y, words.data());
+    rule->start(pass, x / pass.geometry.cells_per_word, z * pass.geometry.height + y, words.data());
     return layout.number(layout.read(words.data(), 1, x % pass.geometry.cells_per_word));
   };
 }
@@ -153,24 +180,24 @@ void* Start::allocate_ground(std::size_t bytes_per_cell) {
   if (bytes_per_cell != type_.ground_bytes)
     throw failed("grid.ground() must give the rule's Ground");
   setup_.host.require_memory(static_cast<double>(bytes_per_cell) * geometry_.width *
-                             geometry_.height);
-  ground_ = cpu::Buffer<std::byte>(bytes_per_cell * geometry_.width * geometry_.height);
+                             geometry_.rows());
+  ground_ = cpu::Buffer<std::byte>(bytes_per_cell * geometry_.width * geometry_.rows());
   return ground_.data();
 }
 
 std::vector<RowRange> Start::changed_rows() const {
   for (std::size_t field = 0; field < sources_.size(); ++field) {
-    if (sources_[field].value && !type_.plan->fields[field].layer) return {{0, geometry_.height}};
+    if (sources_[field].value && !type_.plan->fields[field].layer) return {{0, geometry_.rows()}};
   }
   // Bringing over the rows of a short gap is quicker than another transfer.
   constexpr std::size_t kShortGapBytes = 1U << 20;
   std::vector<RowRange> ranges;
   for (const Dot& dot : dots_) {
     if (ranges.empty() ||
-        RowRange{ranges.back().end, dot.cell.y}.count() * geometry_.row_bytes() > kShortGapBytes) {
-      ranges.push_back({dot.cell.y, 0});
+        RowRange{ranges.back().end, dot.row}.count() * geometry_.row_bytes() > kShortGapBytes) {
+      ranges.push_back({dot.row, 0});
     }
-    ranges.back().end = dot.cell.y + 1;
+    ranges.back().end = dot.row + 1;
   }
   return ranges;
 }
@@ -181,20 +208,20 @@ void Start::overlay(const Job& job) const {
     const FieldPlan& plan = type_.plan->fields[field];
     if (!sources_[field].value || plan.layer) continue;
     setup_.host.parallel_for(pass.written.count(), [&](std::uint64_t index) {
-      const int y = pass.written.first + static_cast<int>(index);
+      const int row = pass.written.first + static_cast<int>(index);
+      const auto [y, z] = geometry_.line_of(row);
       for (int x = 0; x < geometry_.width; ++x) {
-        write_value(plan, job.rule, CellWriter(pass.target_row(y), geometry_.pitch, x, 0),
-                    sources_[field].value(x, y));
+        write_value(plan, job.rule, CellWriter(pass.target_row(row), geometry_.pitch, x, 0),
+                    sources_[field].value(x, y, z));
       }
     });
   }
   auto dot = std::partition_point(dots_.begin(), dots_.end(), [&](const Dot& candidate) {
-    return candidate.cell.y < pass.written.first;
+    return candidate.row < pass.written.first;
   });
-  for (; dot != dots_.end() && dot->cell.y < pass.written.end; ++dot) {
+  for (; dot != dots_.end() && dot->row < pass.written.end; ++dot) {
     write_value(type_.plan->fields[dot->field], job.rule,
-                CellWriter(pass.target_row(dot->cell.y), geometry_.pitch, dot->cell.x, 0),
-                dot->value);
+                CellWriter(pass.target_row(dot->row), geometry_.pitch, dot->x, 0), dot->value);
   }
 }
 

@@ -33,13 +33,15 @@ class Start final : public Prepare {
     ValueAt value;
   };
   struct Dot {
-    Point cell;
+    int x;
+    int row;
     std::size_t field;
     double value;
   };
 
   Setup& setup() override { return setup_; }
-  void resize(std::uint64_t width, std::uint64_t height, const std::string& source) override;
+  void resize(std::uint64_t width, std::uint64_t height, std::uint64_t depth,
+              const std::string& source) override;
   void prefer(Boundary boundary) override;
   void backdrop(Backdrop backdrop) override { backdrop_ = std::move(backdrop); }
   [[nodiscard]] const tessera_raster* input(std::string_view field) const override;

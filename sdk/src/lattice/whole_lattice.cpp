@@ -90,10 +90,9 @@ class WholeLattice final : public Lattice {
     check_patch(field, patch);
     tally_.forget();
     busy_.forget();
-    grid_.visit({static_cast<int>(patch.y), static_cast<int>(patch.y + patch.height)},
-                Grid::Access::change, [&](const Pass& pass) {
-                  write_patch(field, {rule_->data(), pass}, patch, tally_.step());
-                });
+    grid_.visit(rows_of_box(geometry(), patch), Grid::Access::change, [&](const Pass& pass) {
+      write_patch(field, {rule_->data(), pass}, patch, tally_.step());
+    });
   }
 
   void save(const StateStream& stream) override {
@@ -132,7 +131,7 @@ class WholeLattice final : public Lattice {
     return *static_cast<WholeLattice*>(entry.simulation);
   }
 
-  [[nodiscard]] RowRange all_rows() const { return {0, geometry().height}; }
+  [[nodiscard]] RowRange all_rows() const { return {0, geometry().rows()}; }
 
   // Saved rows are padded to whole sectors, even where those of the grid are not.
   [[nodiscard]] bool is_compact() const { return geometry().pitch < kSectorWords; }
@@ -160,7 +159,7 @@ class WholeLattice final : public Lattice {
   [[nodiscard]] std::uint64_t trip_steps(std::size_t grids) const {
     constexpr std::uint64_t kWholePasses = 48;  // a multiple of every usual depth
     const std::uint64_t budget = std::uint64_t{1} << (grid_.queue().on_host() ? 29 : 36);
-    const std::uint64_t words = geometry().row_words() * geometry().height * grids;
+    const std::uint64_t words = geometry().row_words() * geometry().rows() * grids;
     // A trip runs on past the step at which a run finishes, so early ones are short.
     const std::uint64_t most =
         type_.can_finish ? clamp<std::uint64_t>(tally_.step() / 2 / kWholePasses, 4, 20) : 80;

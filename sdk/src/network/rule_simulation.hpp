@@ -229,7 +229,9 @@ class RuleSimulation final : public Simulation {
       std::vector<std::uint32_t> words = download();
       for (std::uint32_t node = 0; node < nodes_; ++node) {
         if (std::isnan(input->values[node])) continue;
-        lattice::check_value(field, input->values[node], node % input->width, node / input->width);
+        lattice::check_value(
+            field, input->values[node],
+            {static_cast<int>(node % input->width), static_cast<int>(node / input->width)});
         write_member(field, {node, input->values[node]}, words);
       }
       upload(words);

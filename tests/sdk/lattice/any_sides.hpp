@@ -2,7 +2,7 @@
 
 #include "tessera/stencil.hpp"
 
-/// A rule whose `boundary` is one name, or those of the left, right, top and bottom.
+/// A rule whose `boundary` is one name, or those of the left, right, top, bottom, front and back.
 struct AnySides {
   tessera::Sides sides;
 
@@ -19,7 +19,7 @@ struct AnySides {
         }
         throw tessera::invalid("no such boundary");
       };
-      return tessera::Sides{next(), next(), next(), next()};
+      return tessera::Sides{next(), next(), next(), next(), next(), next()};
     };
     model.parameter(&AnySides::sides, "boundary", "periodic", parse, "");
     model.sides([](const Rule& rule) { return rule.sides; });

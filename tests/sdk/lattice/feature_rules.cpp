@@ -65,7 +65,7 @@ struct Relay : AnySides {
             wall.value(inside.level, wall.time())};
   }
   TESSERA_RULE Baton beyond(tessera::Wall wall, Baton inside) const {
-    return {wall.gradient(inside.level, 0.125), inside.bits + wall.depth + wall.x};
+    return {wall.gradient(inside.level, 0.125), inside.bits + wall.distance + wall.x};
   }
 
   TESSERA_RULE Derived derive(auto cells) const {

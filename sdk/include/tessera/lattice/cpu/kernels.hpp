@@ -11,7 +11,7 @@ template <class Rule>
 struct CpuKernels {
   using Sizes = TileSizes<Rule>;
   /// A narrow grid's tiles run down its columns.
-  static constexpr bool kTurns = OnCells<Rule> && !kOnLine<Rule> && !Sizes::kWide;
+  static constexpr bool kTurns = OnCells<Rule> && !kOnLine<Rule> && !kVolume<Rule> && !Sizes::kWide;
 
   static const Rule& rule_of(const Job& job) { return *static_cast<const Rule*>(job.rule); }
   static const CpuQueue& cpu_of(const Queue& queue) { return static_cast<const CpuQueue&>(queue); }
@@ -155,7 +155,7 @@ struct CpuKernels {
       kernels.advance = [](Queue& queue, const Job& job) {
         step_tiles(cpu_of(queue), row_kernels(), job);
       };
-      kernels.census = census;
+      if constexpr (!kVolume<Rule>) kernels.census = census;
       kernels.patch_columns = OnBitPlanes<Rule> ? 30 : tessera::min(128, Sizes::kWidest / 2);
     }
     return kernels;
@@ -179,7 +179,7 @@ RuleType rule_type() {
   if constexpr (sound<Rule>()) {
     const auto description = std::make_shared<Describe<Described<Rule>>>(labels_of(Rule{}));
     Plan& plan = description->plan();
-    if (kOnLine<Rule>) plan.lattice = TESSERA_LATTICE_LINE;
+    plan.set_dimensions(features_of<Rule>().dimensions);
     if (kHexagonal<Rule>) plan.lattice = TESSERA_LATTICE_HEXAGONAL;
     plan.radius = kLargestRadius<Rule>;
     plan.gives_beyond = GivesBeyond<Rule, State<Rule>>;

@@ -111,7 +111,7 @@ class CellRowStepper {
     } else if constexpr (Rows::kWide && HasFeatures<Rule>) {
       step_convolved_cells(faults);
     } else if constexpr (isa == cpu::Isa::avx512 && kCount <= kMostShiftedPlanes &&
-                         !kHasDoubles<Cell> && kRadiusY<Rule, kStage> == 1) {
+                         !kHasDoubles<Cell> && kRadiusY<Rule, kStage> == 1 && !kVolume<Rule>) {
       step_shifted_cells(faults);
     } else {
       // The compiler vectorises this loop.
@@ -124,9 +124,8 @@ class CellRowStepper {
  private:
   template <class Source>
   TESSERA_RULE auto next_cell(int word, const Source& source, std::uint32_t& faults) const {
-    const auto along = static_cast<int>(job_.places[word]);
     return update_cell<kStage>(Context<Rule>{rule_, pass_, faults}, source, job_.level,
-                               kTurned ? job_.place : along, kTurned ? along : job_.place);
+                               Rows::x_at(job_, word), Rows::line_at(job_, word));
   }
 
   template <class Source>
@@ -190,9 +189,8 @@ class CellRowStepper {
     std::uint32_t left = 0;
     TESSERA_INDEPENDENT
     for (int word = 0; word < job_.span; ++word) {
-      const auto along = static_cast<int>(job_.places[word]);
       const Site site =
-          site_of(pass_, job_.level, kTurned ? job_.place : along, kTurned ? along : job_.place);
+          site_of(pass_, job_.level, Rows::x_at(job_, word), Rows::line_at(job_, word));
       const auto source = rows_.around(word);
       std::uint32_t own_faults = 0;
       const Cells<Rule, decltype(rows_.around(0))> cells(site, source, {rule_, pass_, own_faults});

@@ -23,12 +23,14 @@ struct TileSizes {
   static constexpr bool kWide = kLargestRadius<Rule> > kLargestBlockRadius;
   /// Unrolled over more planes than this, the vector kernels take minutes to compile.
   static constexpr bool kTiled = kPlanes<Rule> <= 64 && kReach<Rule> <= 128;
-  static constexpr int kDepth = tessera::max(1, (kPlanes<Rule> <= 2 ? 16 : 8) / kReach<Rule>);
+  static constexpr int kDepth =
+      tessera::max(1, (kVolume<Rule> ? 4 : (kPlanes<Rule> <= 2 ? 16 : 8)) / kReach<Rule>);
   static constexpr int kGrain = kWide ? kConvolvedGrain : kTileGrain;
   /// The widest span: a level's rows fit the first-level cache, and all levels the second.
-  static constexpr int kWidest = tessera::min(
-      1024, round_up(tessera::max(1024 / kCount, OnCells<Rule> ? 16 * kDepth* kReach<Rule> : 64),
-                     tessera::max(kGrain, 2 * kTileGrain)));
+  static constexpr int kWidest =
+      tessera::min(1024, round_up(tessera::max(kVolume<Rule> ? 288 : 1024 / kCount,
+                                               OnCells<Rule> ? 16 * kDepth* kReach<Rule> : 64),
+                                  tessera::max(kGrain, 2 * kTileGrain)));
   /// An odd number of cache lines, with room for reading and copying past either end.
   static constexpr int kPitch =
       kWidest + (divide_up(2 * kLargestRadius<Rule>, kTileGrain) | 1) * kTileGrain;
@@ -80,26 +82,40 @@ class RowCells {
     const RowCells& rows;
     int word;
 
-    [[nodiscard]] TESSERA_RULE Cell at(int dx, int dy) const {
+    [[nodiscard]] TESSERA_RULE Cell at(int dx, int dy, int dz = 0) const {
+      if constexpr (kVolume<Rule>)
+        return to_cell<Cell>(
+            RowWords<kPitch>{rows.row(dz) + dy * kPitch * kCellPlanes<Cell>, word + dx});
       return to_cell<Cell>(
           RowWords<kPitch>{rows.row(kTurned ? dx : dy), word + (kTurned ? dy : dx)});
     }
   };
 
   TESSERA_RULE explicit RowCells(const RowJob& job) {
+    constexpr int kStride = kVolume<Rule> ? 2 * kLargestRadius<Rule> + 1 : 1;
     TESSERA_UNROLL
-    for (int dy = -kDown; dy <= kDown; ++dy) rows_[dy + kDown] = job.rows[dy];
+    for (int slab = -kDown; slab <= kDown; ++slab) rows_[slab + kDown] = job.rows[slab * kStride];
   }
 
-  [[nodiscard]] TESSERA_RULE const std::uint32_t* row(int dy) const { return rows_[dy + kDown]; }
+  [[nodiscard]] TESSERA_RULE const std::uint32_t* row(int slab) const {
+    return rows_[slab + kDown];
+  }
+
+  /// Where the job's row lies, at this word.
+  [[nodiscard]] TESSERA_RULE static Line line_at(const RowJob& job, int word) {
+    return {kTurned ? static_cast<int>(job.places[word]) : job.place, kVolume<Rule> ? job.z : 0};
+  }
+  [[nodiscard]] TESSERA_RULE static int x_at(const RowJob& job, int word) {
+    return kTurned ? job.place : static_cast<int>(job.places[word]);
+  }
 
   [[nodiscard]] TESSERA_RULE auto around(int word) const {
     const Lazy cells{*this, word};
     if constexpr (kWide) {
       return cells;
     } else {
-      return StageBlock<Rule, kStage>::of([&](int dx, int dy) __attribute__((always_inline)) {
-        return cells.at(dx, dy);
+      return StageBlock<Rule, kStage>::of([&](auto... offset) __attribute__((always_inline)) {
+        return cells.at(offset...);
       });
     }
   }

@@ -28,13 +28,16 @@ struct RowJob {
   const std::uint8_t* near_edge;  ///< on bit planes, for each grain
   bool has_edge;
 
-  const std::uint32_t* const* rows;  ///< from -radius to radius
+  /// From -radius to radius. In a volume the index is dz * (2 R + 1) + dy, where R is the rule's
+  /// largest radius, and the rows of one z follow each other in memory.
+  const std::uint32_t* const* rows;
   std::uint32_t* out;
   int level;  ///< steps of the pass that are done
   int place;  ///< of the row, in the grid
   bool owned;
   /// On bit planes, where `step` adds a vector of counts for each total, unless it is null.
   std::uint32_t* counts;
+  int z;  ///< of the row
 };
 
 /// Cells beyond a wall, to be made from their mirror images.
@@ -44,7 +47,7 @@ struct GhostJob {
   int count;
   const std::uint32_t* from_row;
   int from_word;
-  int from_place;
+  Line from_place;
   std::uint32_t* to_row;
   int to_word;
 };

@@ -95,13 +95,13 @@ TESSERA_RULE void measure_cells(const RowJob& job, std::uint64_t* partial) {
   const auto measure_each = [&](auto sink_of) {
     if constexpr (MeasuresAround<Rule>) {
       const Pass pass = *job.pass;
-      const RowCells<Rule, 0, kTurned> rows(job);
+      using Rows = RowCells<Rule, 0, kTurned>;
+      const Rows rows(job);
       const RowJob own = job;
       TESSERA_INDEPENDENT
       for (int word = words.first; word < words.end; ++word) {
-        const auto along = static_cast<int>(own.places[word]);
         measure_around(Context<Rule>{rule, pass, faults}, rows.around(word), own.level,
-                       kTurned ? own.place : along, kTurned ? along : own.place, sink_of(word));
+                       Rows::x_at(own, word), Rows::line_at(own, word), sink_of(word));
       }
     } else {
       const std::uint32_t* const row = job.rows[0];

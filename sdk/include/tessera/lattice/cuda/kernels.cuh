@@ -5,14 +5,17 @@
 #include "tessera/lattice/cuda/plain.cuh"
 #include "tessera/lattice/cuda/strip.cuh"
 #include "tessera/lattice/cuda/tile.cuh"
+#include "tessera/lattice/cuda/volume.cuh"
 
 namespace tessera::lattice {
 
 template <class Rule>
 struct CudaKernels {
-  static constexpr bool kTiles = TileShape<Rule>::kServes;
+  static constexpr bool kTiles = !kVolume<Rule> && TileShape<Rule>::kServes;
   static constexpr bool kStrips = kTiles && StripShape<Rule>::kServes;
-  static constexpr bool kBoxes = !kTiles && kLargestRadius<Rule> > 1 && kLargestRadius<Rule> <= 128;
+  static constexpr bool kBoxes =
+      !kTiles && !kVolume<Rule> && kLargestRadius<Rule> > 1 && kLargestRadius<Rule> <= 128;
+  static constexpr bool kStreams = kVolume<Rule> && VolumeShape<Rule>::kServes;
   /// With many planes, another kernel takes long to compile, and totals are little of the work.
   static constexpr bool kRecordsApart = !HasShortcut<Rule> || kPlanes<Rule> <= 8;
 
@@ -39,6 +42,8 @@ struct CudaKernels {
       return &strip_kernel<Rule, StripKind::recording>;
     } else if constexpr (kPlace == kGeneralStripKernel && kStrips && HasShortcut<Rule>) {
       return &strip_kernel<Rule, StripKind::general>;
+    } else if constexpr (kPlace == kVolumeKernel && kStreams) {
+      return &volume_kernel<Rule>;
     } else if constexpr (kPlain >= 0 && kPlain < kStages<Rule>) {
       return &plain_kernel<Rule, kPlain>;
     } else if constexpr (kBoxes && kBox >= 0 && kBox < kStages<Rule>) {
@@ -60,6 +65,11 @@ struct CudaKernels {
       all.strip_columns = StripShape<Rule>::kColumns;
       all.strip_depth = StripShape<Rule>::kDepth;
       all.recording_depth = StripShape<Rule>::kRecordingDepth;
+    }
+    if constexpr (kStreams) {
+      using Shape = VolumeShape<Rule>;
+      all.volume = {Shape::kColumns, Shape::kRows,         Shape::kWarps,       Shape::kDepth,
+                    kReach<Rule>,    kLargestRadius<Rule>, 4 * kEdgeWords<Rule>};
     }
     return all;
   }

@@ -25,25 +25,31 @@ struct WordsAt {
 
 /// A cell and its neighbours, all fetched before the rule can branch. Those that it never reads
 /// are dropped by the compiler.
-template <class Cell, int kAcross = 1, int kDown = kAcross>
+template <class Cell, int kAcross = 1, int kDown = kAcross, int kBack = 0>
 struct Block {
   static constexpr int kRadius = kAcross;
   static constexpr int kWidth = 2 * kAcross + 1;
-  static constexpr int kCells = kWidth * (2 * kDown + 1);
+  static constexpr int kSlice = kWidth * (2 * kDown + 1);
+  static constexpr int kCells = kSlice * (2 * kBack + 1);
   Cell cell[kCells];
 
-  /// From fetch(dx, dy).
+  /// From fetch(dx, dy), or in a volume fetch(dx, dy, dz).
   template <class Fetch>
   TESSERA_RULE static Block of(const Fetch& fetch) {
     return of(fetch, std::make_integer_sequence<int, kCells>());
   }
   template <class Fetch, int... kIndex>
   TESSERA_RULE static Block of(const Fetch& fetch, std::integer_sequence<int, kIndex...> /*all*/) {
-    return {{fetch(kIndex % kWidth - kAcross, kIndex / kWidth - kDown)...}};
+    if constexpr (kBack == 0) {
+      return {{fetch(kIndex % kWidth - kAcross, kIndex / kWidth - kDown)...}};
+    } else {
+      return {{fetch(kIndex % kWidth - kAcross, kIndex % kSlice / kWidth - kDown,
+                     kIndex / kSlice - kBack)...}};
+    }
   }
 
-  [[nodiscard]] TESSERA_RULE Cell at(int dx, int dy) const {
-    return cell[(dy + kDown) * kWidth + dx + kAcross];
+  [[nodiscard]] TESSERA_RULE Cell at(int dx, int dy, int dz = 0) const {
+    return cell[(dz + kBack) * kSlice + (dy + kDown) * kWidth + dx + kAcross];
   }
 };
 
@@ -53,7 +59,7 @@ struct SameCells {
   static constexpr int kRadius = kAcross;
   Cell cell;
 
-  [[nodiscard]] TESSERA_RULE Cell at(int /*dx*/, int /*dy*/) const { return cell; }
+  [[nodiscard]] TESSERA_RULE Cell at(int /*dx*/, int /*dy*/, int /*dz*/ = 0) const { return cell; }
 };
 
 template <class Rule, int kStage, bool kStored = kStage % kStages<Rule> == 0>
@@ -75,7 +81,8 @@ struct StageInputOf<Rule, kStage, false> {
 };
 
 template <class Rule, int kStage>
-using StageBlock = Block<StageInput<Rule, kStage>, kRadius<Rule, kStage>, kRadiusY<Rule, kStage>>;
+using StageBlock = Block<StageInput<Rule, kStage>, kRadius<Rule, kStage>, kRadiusY<Rule, kStage>,
+                         kRadiusZ<Rule, kStage>>;
 
 template <class Rule, std::size_t... kStage>
 constexpr int most_planes(std::index_sequence<kStage...> /*stages*/) {
@@ -88,18 +95,25 @@ template <class Rule>
 inline constexpr int kMostPlanes = most_planes<Rule>(EachStage<Rule>());
 
 /// `level` is the number of this pass's steps that are done.
-TESSERA_RULE Site site_of(const Pass& pass, int level, int x, int y) {
+TESSERA_RULE Site site_of(const Pass& pass, int level, int x, Line line) {
   const std::uint64_t step = pass.step + level;
-  return {pass.geometry, pass.key.of_round(0), step, x, y, pass.clock.at(step)};
+  return {pass.geometry, pass.key.of_round(0), step, x, line, pass.clock.at(step)};
+}
+
+/// Where in the grid a row lies, or the one for which a ghost row stands.
+template <class Rule>
+TESSERA_RULE Line place_of(const Geometry& geometry, int row) {
+  if constexpr (kVolume<Rule>) return geometry.line_of(wrap(row, geometry.rows()));
+  return geometry.y_of(row);
 }
 
 template <class Rule, class Word>
-TESSERA_RULE auto start_word(const Rule& rule, const Pass& pass, const Word& column, int y) {
+TESSERA_RULE auto start_word(const Rule& rule, const Pass& pass, const Word& column, int row) {
   if constexpr (OnBitPlanes<Rule>) {
-    return rule.start(BitSites<Word>(pass.key, kStartStep, column, y));
+    return rule.start(BitSites<Word>(pass.key, kStartStep, column, row));
   } else {
-    return to_words(rule.start(
-        Site(pass.geometry, pass.key.of_round(0), kStartStep, static_cast<int>(column), y)));
+    return to_words(rule.start(Site(pass.geometry, pass.key.of_round(0), kStartStep,
+                                    static_cast<int>(column), place_of<Rule>(pass.geometry, row))));
   }
 }
 
@@ -117,9 +131,9 @@ TESSERA_RULE auto call_update(const Rule& rule, const View& cells) {
 template <int kStage, bool kShortcut = false, class Rule, class Source>
 TESSERA_RULE StageInput<Rule, kStage + 1> update_cell(const Context<Rule>& context,
                                                       const Source& source, int level, int x,
-                                                      int y) {
+                                                      Line line) {
   return call_update<kStage, kShortcut>(
-      context.rule, Cells<Rule, Source>(site_of(context.pass, level, x, y), source, context));
+      context.rule, Cells<Rule, Source>(site_of(context.pass, level, x, line), source, context));
 }
 
 /// The source has dealt with the top and bottom of the grid; this deals with its sides.
@@ -204,11 +218,11 @@ TESSERA_RULE void measure_word(const Rule& rule, const Cell& cell, const Word& u
 
 template <class Rule, class Source, class AnySink>
 TESSERA_RULE void measure_around(const Context<Rule>& context, const Source& source, int level,
-                                 int x, int y, AnySink sink) {
+                                 int x, Line line, AnySink sink) {
   Totals<AnySink, std::uint32_t, false, kPrecise<Rule>> totals(sink, ~0U);
   context.rule.measure(
       source.at(0, 0),
-      Cells<Rule, Source, false>(site_of(context.pass, level, x, y), source, context), totals);
+      Cells<Rule, Source, false>(site_of(context.pass, level, x, line), source, context), totals);
 }
 
 template <class Word>

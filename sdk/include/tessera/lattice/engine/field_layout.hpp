@@ -102,28 +102,46 @@ TESSERA_RULE RowRange cells_of_pixel(std::uint64_t origin, std::uint64_t cells,
   return {first, tessera::clamp(next, first + 1, end)};
 }
 
-TESSERA_RULE RowRange rows_of_pixel(const Pass& pass, const tessera_view& view,
-                                    std::uint64_t pixel_y) {
-  return cells_of_pixel(view.y, view.height, view.pixels_y, pixel_y, pass.counted.end);
-}
+/// The rows under a row of pixels: those of `ys`, in each slice of `zs`.
+struct RowsOfPixel {
+  /// A volume's rows of pixels are counted through all their slices.
+  TESSERA_RULE RowsOfPixel(const Pass& pass, const tessera_view& view, std::uint64_t pixel_row)
+      : height(pass.geometry.height) {
+    if (pass.geometry.volume) {
+      ys = cells_of_pixel(view.y, view.height, view.pixels_y, pixel_row % view.pixels_y, height);
+      zs = cells_of_pixel(view.z, view.depth, view.pixels_z, pixel_row / view.pixels_y,
+                          pass.counted.end / height);
+    } else {
+      ys = cells_of_pixel(view.y, view.height, view.pixels_y, pixel_row, pass.counted.end);
+    }
+  }
+
+  [[nodiscard]] TESSERA_RULE int first() const { return zs.first * height + ys.first; }
+
+  int height;
+  RowRange ys;
+  RowRange zs{0, 1};
+};
 
 /// The value that one pixel of a view shows.
 template <class FieldCells>
 TESSERA_RULE std::uint64_t pixel_value(const FieldCells& cells, const tessera_view& view,
-                                       std::uint64_t pixel_x, RowRange rows) {
+                                       std::uint64_t pixel_x, const RowsOfPixel& rows) {
   const FieldLayout& field = cells.field;
   const RowRange columns = cells_of_pixel(view.x, view.width, view.pixels_x, pixel_x, kLargestSide);
-  std::uint64_t shown = cells.read(columns.first, rows.first);
+  std::uint64_t shown = cells.read(columns.first, rows.first());
   if (field.pooling == FieldLayout::Pooling::first) return shown;
 
-  for (int y = rows.first; y < rows.end; ++y) {
-    if (field.pooling == FieldLayout::Pooling::on_top) {
-      if (cells.finds_top(columns, y)) return field.top_value;
-      continue;
-    }
-    for (int x = columns.first; x < columns.end; ++x) {
-      const std::uint64_t value = cells.read(x, y);
-      if (field.number(value) > field.number(shown)) shown = value;
+  for (int z = rows.zs.first; z < rows.zs.end; ++z) {
+    for (int row = z * rows.height + rows.ys.first; row < z * rows.height + rows.ys.end; ++row) {
+      if (field.pooling == FieldLayout::Pooling::on_top) {
+        if (cells.finds_top(columns, row)) return field.top_value;
+        continue;
+      }
+      for (int x = columns.first; x < columns.end; ++x) {
+        const std::uint64_t value = cells.read(x, row);
+        if (field.number(value) > field.number(shown)) shown = value;
+      }
     }
   }
   return shown;

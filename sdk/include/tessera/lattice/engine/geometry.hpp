@@ -24,10 +24,12 @@ enum class Boundary : std::int32_t {
 namespace tessera::lattice {
 
 inline constexpr int kLargestSide = 1 << 30;
+inline constexpr int kLargestVolumeSide = 1 << 20;
 /// The least that a GPU reads or writes at once.
 inline constexpr int kSectorWords = 8;
 
-enum class Side : std::int32_t { left, right, top, bottom };
+/// z runs from the front to the back.
+enum class Side : std::int32_t { left, right, top, bottom, front, back };
 
 /// Opposite sides are periodic together, or not at all.
 struct Sides {
@@ -35,17 +37,22 @@ struct Sides {
   Boundary right = Boundary::periodic;
   Boundary top = Boundary::periodic;
   Boundary bottom = Boundary::periodic;
+  Boundary front = Boundary::periodic;
+  Boundary back = Boundary::periodic;
 
   TESSERA_RULE static Sides all(Boundary boundary) {
-    return {boundary, boundary, boundary, boundary};
+    return {boundary, boundary, boundary, boundary, boundary, boundary};
   }
   [[nodiscard]] TESSERA_RULE Boundary of(Side side) const {
     if (side == Side::left) return left;
     if (side == Side::right) return right;
-    return side == Side::top ? top : bottom;
+    if (side == Side::top) return top;
+    if (side == Side::bottom) return bottom;
+    return side == Side::front ? front : back;
   }
   [[nodiscard]] TESSERA_RULE bool has(Boundary boundary) const {
-    return left == boundary || right == boundary || top == boundary || bottom == boundary;
+    return left == boundary || right == boundary || top == boundary || bottom == boundary ||
+           front == boundary || back == boundary;
   }
 };
 
@@ -58,14 +65,26 @@ TESSERA_RULE int mirrored(int index, int size) {
   return static_cast<int>(folded < size ? folded : period - 1 - folded);
 }
 
+/// Where a row lies.
+struct Line {
+  // NOLINTNEXTLINE(google-explicit-constructor): on a flat lattice it is just its y
+  TESSERA_RULE Line(int down, int back = 0) : y(down), z(back) {}
+
+  int y;
+  int z;
+};
+
 /// A row is its planes one after another, each `pitch` words long. A word is one member of one
 /// cell, half of a double, or one bit of each of 32 cells. Words and bits past the width are zero.
+/// A volume is its slices one after another, so that row z * height + y lies at y and z.
 struct Geometry {
   int width = 1;
   int height = 1;
   int planes = 1;
   int cells_per_word = 1;
   Sides sides;
+  int depth = 1;
+  bool volume = false;
   int columns = divide_up(width, cells_per_word);
   int pitch = round_up(columns, kSectorWords);
   /// Cells in a row's last word.
@@ -75,9 +94,15 @@ struct Geometry {
     return static_cast<std::size_t>(pitch) * planes;
   }
   [[nodiscard]] TESSERA_RULE std::size_t row_bytes() const { return row_words() * 4; }
-  [[nodiscard]] TESSERA_RULE double cells() const { return static_cast<double>(width) * height; }
+  [[nodiscard]] TESSERA_RULE double cells() const { return static_cast<double>(width) * rows(); }
+  [[nodiscard]] TESSERA_RULE int rows() const { return height * depth; }
   [[nodiscard]] TESSERA_RULE bool wraps_x() const { return sides.left == Boundary::periodic; }
   [[nodiscard]] TESSERA_RULE bool wraps_y() const { return sides.top == Boundary::periodic; }
+  [[nodiscard]] TESSERA_RULE bool wraps_z() const { return sides.front == Boundary::periodic; }
+
+  /// Bands, reaches and margins count slabs: the rows of a flat lattice, or the slices of a volume.
+  [[nodiscard]] TESSERA_RULE int slab_rows() const { return volume ? height : 1; }
+  [[nodiscard]] TESSERA_RULE bool wraps_slabs() const { return volume ? wraps_z() : wraps_y(); }
 
   /// Without the padding that would dwarf a narrow grid. Saved rows and bands keep theirs.
   [[nodiscard]] Geometry compact() const {
@@ -91,11 +116,21 @@ struct Geometry {
     return row >= 0 && row < height ? row : wrap(row, height);
   }
 
+  /// The z of a ghost row lies outside the volume.
+  [[nodiscard]] TESSERA_RULE Line line_of(int row) const {
+    if (!volume) return row;
+    const int y = wrap(row, height);
+    return {y, (row - y) / height};
+  }
+
   [[nodiscard]] TESSERA_RULE bool fixes_column(int x) const {
     return fixes(x, width, sides.left, sides.right);
   }
   [[nodiscard]] TESSERA_RULE bool fixes_row(int y) const {
     return fixes(y, height, sides.top, sides.bottom);
+  }
+  [[nodiscard]] TESSERA_RULE bool fixes_slice(int z) const {
+    return fixes(z, depth, sides.front, sides.back);
   }
   /// Without a branch.
   TESSERA_RULE static bool fixes(int index, int size, Boundary low, Boundary high) {
@@ -204,7 +239,13 @@ struct Pass {
   [[nodiscard]] TESSERA_RULE bool measures() const { return record || has_tallies; }
   /// Whether it writes all rows and no ghost rows, so that the last may be followed by the first.
   [[nodiscard]] TESSERA_RULE bool takes_whole_grid() const {
-    return held.first == 0 && held.end == geometry.height && written.count() == geometry.height;
+    return held.first == 0 && held.end == geometry.rows() && written.count() == geometry.rows();
+  }
+  /// The held rows that lie within so many slabs of these.
+  [[nodiscard]] TESSERA_RULE RowRange around(RowRange rows, int slabs) const {
+    const std::int64_t more = std::int64_t{slabs} * geometry.slab_rows();
+    return {more < rows.first - held.first ? rows.first - static_cast<int>(more) : held.first,
+            more < held.end - rows.end ? rows.end + static_cast<int>(more) : held.end};
   }
 
   /// Moves on to the pass that follows `passes` passes of `steps_taken` steps in all.

@@ -4,6 +4,7 @@
 
 #include "tessera/lattice/engine/field_layout.hpp"
 #include "tessera/lattice/engine/tile_cover.hpp"
+#include "tessera/lattice/engine/volume_cover.hpp"
 #include "tessera/lattice/engine/warp_tiling.hpp"
 #include "tessera/lattice/rule/features.hpp"
 #include "tessera/lattice/rule/table.hpp"
@@ -21,6 +22,7 @@ enum GpuKernel : int {
   kQuickStripKernel,
   kRecordingStripKernel,
   kGeneralStripKernel,
+  kVolumeKernel,
   kFirstPlainKernel,  ///< one for each stage
   kFirstBoxKernel = kFirstPlainKernel + kMostStages,
   kGpuKernels = kFirstBoxKernel + kMostStages,
@@ -46,6 +48,7 @@ struct GpuFacts {
   int strip_columns = 1;
   int strip_depth = 1;
   int recording_depth = 1;
+  VolumeKernel volume = {};
 };
 
 inline constexpr int kStripWarps = 4;
@@ -97,7 +100,7 @@ struct PixelRange {
     const std::uint64_t index = std::uint64_t{blockIdx.x} * kThreads + threadIdx.x;
     if (index >= count) return;
     const std::uint64_t pixel = first + index;
-    const RowRange rows = rows_of_pixel(pass, view, pixel / view.pixels_x);
+    const RowsOfPixel rows(pass, view, pixel / view.pixels_x);
     field.store(pixel_value(cells, view, pixel % view.pixels_x, rows), pixels, index);
   }
 #endif

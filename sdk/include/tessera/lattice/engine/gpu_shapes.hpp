@@ -82,4 +82,42 @@ struct TileShape {
                                   kColumns * kRows * kMostPlanes<Rule> <= kRegisters;
 };
 
+/// A rule may set `steps_per_pass`, and `warps_per_multiprocessor`, which are those of a block.
+template <class Rule>
+struct VolumeShape {
+  /// What the threads of a block can hold between them, for each lane.
+  static constexpr int kRegisters = 1408;
+  static constexpr int kFewestCells = 4;
+
+  /// For each cell: the rolling slices, and those that are being read, worked on and made.
+  static constexpr int registers_for(int steps) {
+    return steps * rolling_planes<Rule>(EachStage<Rule>()) + 3 * kMostPlanes<Rule>;
+  }
+
+  static constexpr int kDepth = [] {
+    int depth = tessera::max(4 / kReach<Rule>, 1);
+    while (depth > 1 && 16 * kFewestCells * registers_for(depth) > kRegisters) --depth;
+    if constexpr (requires { Rule::steps_per_pass; }) depth = Rule::steps_per_pass;
+    return depth;
+  }();
+  static constexpr int kCellsALane = kRegisters / registers_for(kDepth);
+
+  static constexpr int kWarps = [] {
+    if constexpr (requires { Rule::warps_per_multiprocessor; })
+      return Rule::warps_per_multiprocessor;
+    return kCellsALane >= 16 * kFewestCells ? 16 : 8;
+  }();
+  static constexpr int kTurnsUnrolled = [] {
+    if constexpr (requires { Rule::turns_unrolled; }) return Rule::turns_unrolled;
+    return 1;
+  }();
+  /// A small tile is kept square.
+  static constexpr int kColumns = kCellsALane >= 64 || kLargestRadius<Rule> > 1 ? 2 : 1;
+  static constexpr int kRows =
+      (kCellsALane >= 128 ? 128 : (kCellsALane >= 64 ? 64 : 32)) / kWarps / kColumns;
+
+  static constexpr bool kServes =
+      kLargestRadius<Rule> <= 2 && kCellsALane >= 32 && 3 * kReach<Rule> <= kWarps * kRows;
+};
+
 }  // namespace tessera::lattice

@@ -52,8 +52,9 @@ constexpr bool has_sound_update() {
   };
   static_assert(!kNotStatic, "Tessera: write `static constexpr tessera::Features features{...}`");
   constexpr Features kAsked = features_of<Rule>();
-  constexpr bool kShaped = kAsked.dimensions == 2 || (kAsked.dimensions == 1 && !kAsked.hexagonal);
-  static_assert(kShaped, "Tessera: a lattice has 1 or 2 dimensions, and a hexagonal one 2");
+  constexpr bool kShaped =
+      kAsked.dimensions == 2 || ((kOnLine<Rule> || kVolume<Rule>)&&!kAsked.hexagonal);
+  static_assert(kShaped, "Tessera: a lattice has 1 to 3 dimensions, and a hexagonal one 2");
   static_assert(kStages<Rule> <= kMostStages, "Tessera: a rule can have at most 8 stages");
   if constexpr (!kShaped || kStages < Rule >> kMostStages) {
     return false;

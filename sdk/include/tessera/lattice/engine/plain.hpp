@@ -18,7 +18,7 @@ TESSERA_RULE std::uint32_t* stage_row(const Pass& pass, int row) {
 /// Those that a stage must work out, for the later ones to give the written rows.
 template <class Rule, int kStage>
 TESSERA_RULE RowRange rows_of_stage(const Pass& pass) {
-  return pass.written.widened(kReach<Rule> - kReach<Rule, kStage + 1>).within(pass.held);
+  return pass.around(pass.written, kReach<Rule> - kReach<Rule, kStage + 1>);
 }
 
 template <class Rule, int kStage = 0>
@@ -27,36 +27,51 @@ TESSERA_RULE StageInput<Rule, kStage> stored_cell(const Pass& pass, int column, 
       WordsAt<std::uint32_t>{stage_row<Rule, kStage>(pass, row) + column, pass.geometry.pitch});
 }
 
-/// A corner's cell is carried across the side wall first.
+/// One coordinate of a cell that may lie outside the grid.
+struct Crossing {
+  TESSERA_RULE Crossing(int index, int size, bool wraps, Side low, Side high)
+      : side(index < 0 ? low : high),
+        distance(wraps ? 0 : tessera::max(tessera::max(-index, index - size + 1), 0)),
+        image(distance > 0 ? mirrored(index, size) : index) {}
+
+  Side side;
+  int distance;  ///< beyond that wall, or 0
+  int image;     ///< not yet wrapped
+};
+
+/// A corner's cell is carried across the walls in the order of their axes.
 template <int kStage, class Rule>
 TESSERA_SELDOM StageInput<Rule, kStage> cell_outside(const Rule& rule, const Pass& pass, int column,
-                                                     int row) {
+                                                     Line line) {
   const Geometry& geometry = pass.geometry;
-  const bool beside = !RowRange{0, geometry.width}.holds(column);
-  const bool beyond = !geometry.wraps_y() && !RowRange{0, geometry.height}.holds(row);
-  int x = column;
-  if (beside) x = geometry.wraps_x() ? wrap(x, geometry.width) : mirrored(x, geometry.width);
-  const int inner_row = beyond ? mirrored(row, geometry.height) : row;
-  auto cell = stored_cell<Rule, kStage>(pass, x, inner_row);
-  const auto cross = [&](Side side, int depth) {
-    cell = beyond_wall(rule, geometry.sides.of(side), side, depth, cell,
-                       site_of(pass, 0, x, geometry.y_of(inner_row)));
+  const Crossing x(column, geometry.width, geometry.wraps_x(), Side::left, Side::right);
+  const Crossing y(line.y, geometry.height, geometry.wraps_y(), Side::top, Side::bottom);
+  const Crossing z(line.z, geometry.depth, geometry.wraps_z(), Side::front, Side::back);
+  const int inner_column = wrap(x.image, geometry.width);
+  const int row = kVolume<Rule> ? z.image * geometry.height + geometry.y_of(y.image) : y.image;
+  auto cell = stored_cell<Rule, kStage>(pass, inner_column, row);
+  const auto cross = [&](const Crossing& wall) {
+    if (wall.distance == 0) return;
+    cell = beyond_wall(rule, geometry.sides.of(wall.side), wall.side, wall.distance, cell,
+                       site_of(pass, 0, inner_column, place_of<Rule>(geometry, row)));
   };
-  if (beside)
-    cross(column < 0 ? Side::left : Side::right,
-          column < 0 ? -column : column - geometry.width + 1);
-  if (beyond) cross(row < 0 ? Side::top : Side::bottom, row < 0 ? -row : row - geometry.height + 1);
+  cross(x);
+  cross(y);
+  if constexpr (kVolume<Rule>) cross(z);
   return cell;
 }
 
 template <int kStage, class Rule>
 TESSERA_RULE StageInput<Rule, kStage> cell_anywhere(const Rule& rule, const Pass& pass, int column,
-                                                    int row) {
+                                                    Line line) {
   const Geometry& geometry = pass.geometry;
-  if (RowRange{0, geometry.width}.holds(column) &&
-      pass.held.within({0, geometry.height}).holds(row))
+  const int row = line.z * geometry.height + line.y;
+  const bool inside = kVolume<Rule> ? RowRange{0, geometry.height}.holds(line.y) &&
+                                          RowRange{0, geometry.depth}.holds(line.z)
+                                    : pass.held.within({0, geometry.height}).holds(row);
+  if (RowRange{0, geometry.width}.holds(column) && inside)
     return stored_cell<Rule, kStage>(pass, column, row);
-  return cell_outside<kStage>(rule, pass, column, row);
+  return cell_outside<kStage>(rule, pass, column, line);
 }
 
 template <class Rule, int kStage = 0>
@@ -66,9 +81,10 @@ struct GridCells {
   const Pass& pass;
   int x;
   int row;
+  Line line = kVolume<Rule> ? pass.geometry.line_of(row) : row;
 
-  [[nodiscard]] TESSERA_RULE StageInput<Rule, kStage> at(int dx, int dy) const {
-    return cell_anywhere<kStage>(rule, pass, x + dx, row + dy);
+  [[nodiscard]] TESSERA_RULE StageInput<Rule, kStage> at(int dx, int dy, int dz = 0) const {
+    return cell_anywhere<kStage>(rule, pass, x + dx, {line.y + dy, line.z + dz});
   }
 };
 
@@ -108,17 +124,18 @@ TESSERA_RULE void step_word(const Context<Rule>& context, [[maybe_unused]] const
                             int column, int row) {
   const Pass& pass = context.pass;
   const Geometry& geometry = pass.geometry;
-  const int y = geometry.y_of(row);
+  const Line line = place_of<Rule>(geometry, row);
   const auto next = [&] {
     if constexpr (OnBitPlanes<Rule>) {
       return update_bits(context.rule, pass, GridBits{pass, column, row}, 0,
-                         static_cast<std::uint32_t>(column), y, true);
+                         static_cast<std::uint32_t>(column), line.y, true);
     } else {
       if constexpr (kStage + 1 == kStages<Rule>) {
-        if (geometry.fixes_column(column) || geometry.fixes_row(y))
+        if (geometry.fixes_column(column) || geometry.fixes_row(line.y) ||
+            (kVolume<Rule> && geometry.fixes_slice(line.z)))
           return stored_cell<Rule>(pass, column, row);
       }
-      return update_cell<kStage>(context, source, 0, column, y);
+      return update_cell<kStage>(context, source, 0, column, line);
     }
   }();
   if (kStage + 1 == kStages<Rule> && has_nan(next)) context.faults |= kNanFault;
@@ -131,7 +148,8 @@ TESSERA_RULE void measure_stored(const Rule& rule, const Pass& pass, int column,
                                  const AnySink& sink) {
   if constexpr (MeasuresAround<Rule>) {
     measure_around(Context<Rule>{rule, pass, sink.totals.faults},
-                   GridCells<Rule>{rule, pass, column, row}, 0, column, row, sink);
+                   GridCells<Rule>{rule, pass, column, row}, 0, column,
+                   place_of<Rule>(pass.geometry, row), sink);
   } else {
     measure_word(rule, stored_cell<Rule>(pass, column, row), pass.geometry.used_bits(column), sink);
   }
@@ -168,15 +186,15 @@ struct DerivedField {
   Context<Rule> context;
   const FieldLayout& field;
 
-  [[nodiscard]] TESSERA_RULE std::uint64_t read(int x, int y) const {
-    const GridCells<Rule> source{context.rule, context.pass, x, y};
-    const auto words = to_words(context.rule.derive(
-        Cells<Rule, GridCells<Rule>, false>(site_of(context.pass, 0, x, y), source, context)));
+  [[nodiscard]] TESSERA_RULE std::uint64_t read(int x, int row) const {
+    const GridCells<Rule> source{context.rule, context.pass, x, row};
+    const auto words = to_words(context.rule.derive(Cells<Rule, GridCells<Rule>, false>(
+        site_of(context.pass, 0, x, source.line), source, context)));
     return field.read(words.plane, 1, 0);
   }
 
-  [[nodiscard]] TESSERA_RULE bool finds_top(RowRange columns, int y) const {
-    while (columns.count() > 0 && read(columns.first, y) != field.top_value) ++columns.first;
+  [[nodiscard]] TESSERA_RULE bool finds_top(RowRange columns, int row) const {
+    while (columns.count() > 0 && read(columns.first, row) != field.top_value) ++columns.first;
     return columns.count() > 0;
   }
 };

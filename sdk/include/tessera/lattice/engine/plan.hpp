@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tessera/lattice/engine/field_layout.hpp"
+#include "tessera/lattice/engine/of_place.hpp"
 #include "tessera/lattice/rule/table.hpp"
 #include "tessera/lattice/rule/tally.hpp"
 #include "tessera/model/description.hpp"
@@ -70,6 +71,7 @@ struct Plan {
   std::function<Sides(const void* rule)> sides;
   int default_width = 512;
   int default_height = 512;
+  int default_depth = 1;
   std::function<double(const void* rule)> time_step;
   std::vector<std::function<void(void* rule, TableStore& store)>> tables;
   int weights = 0;  ///< how many of those
@@ -78,9 +80,13 @@ struct Plan {
   // From the rule's type.
   const char* whole = "the grid";  ///< what totals are taken over
   tessera_lattice_kind lattice = TESSERA_LATTICE_SQUARE;
+  bool volume = false;
   int radius = 1;
   bool gives_beyond = false;
   bool derives = false;
+
+  /// Before `describe`.
+  void set_dimensions(int dimensions);
 
   [[nodiscard]] bool has_tallies() const;
   /// Whether a series needs more than the tallies that every step takes.
@@ -108,7 +114,7 @@ void warn_of_rounding(const Plan& plan, const Tally& tally, const std::uint64_t*
                       const Host& host, std::uint32_t& warned);
 
 template <class Real>
-Weights<Real> tabulate_weights(const Plan& plan, TableStore& store,
-                               const std::function<double(int dx, int dy)>& weight, double sum);
+Weights<Real> tabulate_weights(const Plan& plan, TableStore& store, const OfPlace<double>& weight,
+                               double sum);
 
 }  // namespace tessera::lattice

@@ -73,7 +73,7 @@ class CpuQueue final : public Queue {
     draw_rows(pass, drawing, [&](std::uint64_t row) {
       std::uint32_t faults = 0;
       const auto cells = make_cells(faults);
-      const RowRange rows = rows_of_pixel(pass, drawing.view, row);
+      const RowsOfPixel rows(pass, drawing.view, row);
       for (std::uint64_t column = 0; column < drawing.view.pixels_x; ++column) {
         drawing.field.store(pixel_value(cells, drawing.view, column, rows), drawing.pixels,
                             row * drawing.view.pixels_x + column);

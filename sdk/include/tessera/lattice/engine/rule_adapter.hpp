@@ -22,7 +22,7 @@ class AnyRule {
   virtual void prepare(Prepare& grid) = 0;
   [[nodiscard]] virtual bool finished(const Tally& totals) const = 0;
   /// Writes one word of each plane, side by side.
-  virtual void start(const Pass& pass, int column, int y, std::uint32_t* words) const = 0;
+  virtual void start(const Pass& pass, int column, int row, std::uint32_t* words) const = 0;
   /// The faults of `update` on the first cell, which most rules that have any would show.
   [[nodiscard]] virtual std::uint32_t try_update(const Pass& pass) const = 0;
   [[nodiscard]] virtual std::vector<TotalLabel> labels() const = 0;
@@ -31,8 +31,8 @@ class AnyRule {
 /// What the engine must know of a rule to step it.
 struct Stepping {
   int radius = 1;          ///< of the widest stage
-  int row_reach = 1;       ///< of a whole step
-  int margin = 0;          ///< rows that measuring and deriving see beyond their own
+  int row_reach = 1;       ///< slabs that a whole step sees
+  int margin = 0;          ///< slabs that measuring and deriving see beyond their own
   int between_planes = 0;  ///< of the largest cell that a stage hands on
   bool staged = false;
   bool measures_around = false;
@@ -104,8 +104,8 @@ class RuleAdapter final : public AnyRule {
     return false;
   }
 
-  void start(const Pass& pass, int column, int y, std::uint32_t* words) const override {
-    const auto cell = start_word(rule_, pass, static_cast<std::uint32_t>(column), y);
+  void start(const Pass& pass, int column, int row, std::uint32_t* words) const override {
+    const auto cell = start_word(rule_, pass, static_cast<std::uint32_t>(column), row);
     for (int plane = 0; plane < kPlanes<Rule>; ++plane) words[plane] = cell[plane];
   }
 

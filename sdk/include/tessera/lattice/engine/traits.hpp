@@ -30,6 +30,8 @@ constexpr Features features_of() {
 template <class Rule>
 inline constexpr bool kOnLine = features_of<Rule>().dimensions == 1;
 template <class Rule>
+inline constexpr bool kVolume = features_of<Rule>().dimensions == 3;
+template <class Rule>
 inline constexpr bool kHexagonal = features_of<Rule>().hexagonal;
 template <class Rule>
 inline constexpr bool kReadsTotals = features_of<Rule>().reads_totals;
@@ -72,6 +74,8 @@ template <class Rule, int kStage = 0>
 inline constexpr int kRadius = radius_of<Rule>(kStage);
 template <class Rule, int kStage = 0>
 inline constexpr int kRadiusY = kOnLine<Rule> ? 0 : kRadius<Rule, kStage>;
+template <class Rule, int kStage = 0>
+inline constexpr int kRadiusZ = kVolume<Rule> ? kRadius<Rule, kStage> : 0;
 template <class Rule>
 inline constexpr int kLargestRadius = join_radii<Rule>(kStages<Rule>, true);
 /// How far the first stages, by default all of a step, see.

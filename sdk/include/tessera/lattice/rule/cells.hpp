@@ -31,6 +31,7 @@ template <class Rule, class Source, bool kUpdating = true>
 class Cells : public Site {
   static constexpr bool kOnLine = lattice::kOnLine<Rule>;
   static constexpr bool kHexagonal = lattice::kHexagonal<Rule>;
+  static constexpr bool kVolume = lattice::kVolume<Rule>;
 
  public:
   using Cell = decltype(std::declval<const Source&>().at(0, 0));
@@ -38,35 +39,48 @@ class Cells : public Site {
   TESSERA_RULE Cells(const Site& site, const Source& source, const lattice::Context<Rule>& context)
       : Site(site), source_(source), context_(context) {}
 
-  /// dx to the right and dy down. Further than the rule's `radius` (1 by default) stops the run.
-  [[nodiscard]] TESSERA_RULE Cell at(int dx, int dy = 0) const {
+  /// dx to the right, dy down and dz back. Further than the rule's `radius` (1 by default) stops
+  /// the run.
+  [[nodiscard]] TESSERA_RULE Cell at(int dx, int dy = 0, int dz = 0) const {
     constexpr int kAcross = Source::kRadius;
     constexpr int kDown = kOnLine ? 0 : kAcross;
+    constexpr int kBack = kVolume ? kAcross : 0;
     dx += shift_x_;
     dy += shift_y_;
-    context_.faults |=
-        lattice::reach_fault(tessera::max(tessera::abs(dx) - kAcross, tessera::abs(dy) - kDown));
-    return source_.at(tessera::clamp(dx, -kAcross, kAcross), tessera::clamp(dy, -kDown, kDown));
+    dz += shift_z_;
+    int excess = tessera::max(tessera::abs(dx) - kAcross, tessera::abs(dy) - kDown);
+    if (dz != 0) excess = tessera::max(excess, tessera::abs(dz) - kBack);
+    context_.faults |= lattice::reach_fault(excess);
+    dx = tessera::clamp(dx, -kAcross, kAcross);
+    dy = tessera::clamp(dy, -kDown, kDown);
+    if constexpr (kVolume) {
+      return source_.at(dx, dy, tessera::clamp(dz, -kBack, kBack));
+    } else {
+      return source_.at(dx, dy);
+    }
   }
   [[nodiscard]] TESSERA_RULE Cell centre() const { return at(0, 0); }
   [[nodiscard]] TESSERA_RULE Cell north() const { return at(0, -1); }
   [[nodiscard]] TESSERA_RULE Cell south() const { return at(0, 1); }
   [[nodiscard]] TESSERA_RULE Cell west() const { return at(-1, 0); }
   [[nodiscard]] TESSERA_RULE Cell east() const { return at(1, 0); }
+  [[nodiscard]] TESSERA_RULE Cell front() const requires kVolume { return at(0, 0, -1); }
+  [[nodiscard]] TESSERA_RULE Cell back() const requires kVolume { return at(0, 0, 1); }
 
   // NOLINTNEXTLINE(google-explicit-constructor): a function of a cell can be given the cells
   TESSERA_RULE operator Cell() const requires lattice::HasFeatures<Rule> { return centre(); }
 
   /// All this as another cell sees it, for operators that nest. The radius must cover both moves.
-  [[nodiscard]] TESSERA_RULE Cells shifted(int dx, int dy = 0) const {
+  [[nodiscard]] TESSERA_RULE Cells shifted(int dx, int dy = 0, int dz = 0) const {
     Cells result = *this;
-    result.move(dx, dy);
+    result.move(dx, dy, dz);
     result.shift_x_ += dx;
     result.shift_y_ += dy;
+    result.shift_z_ += dz;
     return result;
   }
 
-  /// Over the four nearest neighbours. Truths add up as 0 and 1.
+  /// Over the four nearest neighbours in x and y. Truths add up as 0 and 1.
   template <class Value>
   [[nodiscard]] TESSERA_RULE auto sum4(Value value) const {
     static_assert(!kOnLine && !kHexagonal, "Tessera: sum4 and sum8 are for square lattices");
@@ -85,14 +99,26 @@ class Cells : public Site {
     return read_hexagon([](const Cell& cell) { return cell; }, direction);
   }
 
+  /// Over the nearest neighbours of a hexagon or a cube.
   template <class Value>
   [[nodiscard]] TESSERA_RULE auto sum6(Value value) const {
-    return (read_hexagon(value, 0) + read_hexagon(value, 3)) +
-           ((read_hexagon(value, 1) + read_hexagon(value, 4)) +
-            (read_hexagon(value, 2) + read_hexagon(value, 5)));
+    if constexpr (kVolume) {
+      return sum4(value) + (read(value, 0, 0, -1) + read(value, 0, 0, 1));
+    } else {
+      return (read_hexagon(value, 0) + read_hexagon(value, 3)) +
+             ((read_hexagon(value, 1) + read_hexagon(value, 4)) +
+              (read_hexagon(value, 2) + read_hexagon(value, 5)));
+    }
   }
 
-  /// For a spacing of 1: three points on a line, five on a square lattice, seven on hexagons.
+  /// Over all the neighbours of a cube.
+  template <class Value>
+  [[nodiscard]] TESSERA_RULE auto sum26(Value value) const requires kVolume {
+    return sum6(value) + edges(value) + (corners(value, -1) + corners(value, 1));
+  }
+
+  /// For a spacing of 1: three points on a line, five on a square lattice, seven on hexagons
+  /// and in a volume.
   template <class Value>
   [[nodiscard]] TESSERA_RULE auto laplacian(Value value) const {
     const auto here = read(value, 0, 0);
@@ -102,6 +128,10 @@ class Cells : public Site {
     } else if constexpr (kHexagonal) {
       static_assert(std::is_floating_point_v<Number>, "Tessera: this Laplacian is of reals");
       return (sum6(value) - 6 * here) * static_cast<Number>(2.0 / 3);
+    } else if constexpr (kVolume && std::is_floating_point_v<Number>) {
+      return tessera::fma(Number{-6}, here, sum6(value));
+    } else if constexpr (kVolume) {
+      return sum6(value) - 6 * here;
     } else if constexpr (std::is_same_v<Number, float>) {
       return tessera::fma(-4.0F, here, sum4(value));
     } else {
@@ -114,7 +144,18 @@ class Cells : public Site {
   [[nodiscard]] TESSERA_RULE auto laplacian9(Value value) const {
     using Real = decltype(read(value, 0, 0));
     static_assert(std::is_floating_point_v<Real>, "Tessera: this Laplacian is of reals");
+    static_assert(!kVolume, "Tessera: in a volume, take laplacian27");
     return (4 * sum4(value) + corners(value) - 20 * read(value, 0, 0)) * static_cast<Real>(1.0 / 6);
+  }
+
+  /// The same in a volume.
+  template <class Value>
+  [[nodiscard]] TESSERA_RULE auto laplacian27(Value value) const requires kVolume {
+    using Real = decltype(read(value, 0, 0));
+    static_assert(std::is_floating_point_v<Real>, "Tessera: this Laplacian is of reals");
+    return (14 * sum6(value) + 3 * edges(value) + (corners(value, -1) + corners(value, 1)) -
+            128 * read(value, 0, 0)) *
+           static_cast<Real>(1.0 / 30);
   }
 
   /// Central differences, for a spacing of 1. y runs downwards.
@@ -128,6 +169,11 @@ class Cells : public Site {
     return (read(value, 0, 1) - read(value, 0, -1)) * 0.5F;
   }
 
+  template <class Value>
+  [[nodiscard]] TESSERA_RULE auto d_dz(Value value) const requires kVolume {
+    return (read(value, 0, 0, 1) - read(value, 0, 0, -1)) * 0.5F;
+  }
+
   /// The sum of a member times the weights, with one rounding for each. The kernels share the work
   /// among cells if each makes the same calls.
   template <class Real, class Owner>
@@ -135,20 +181,20 @@ class Cells : public Site {
                                            const lattice::Weights<Real>& weights) const {
     static_assert(lattice::HasFeatures<Rule> && !kHexagonal,
                   "Tessera: convolve is for a rule with `features`, and not for hexagons");
-    const int excess = weights.reach +
-                       tessera::max(tessera::abs(shift_x_), tessera::abs(shift_y_)) -
-                       Source::kRadius;
-    context_.faults |= lattice::reach_fault(excess);
+    const int shift = tessera::max(tessera::abs(shift_x_),
+                                   tessera::max(tessera::abs(shift_y_), tessera::abs(shift_z_)));
+    context_.faults |= lattice::reach_fault(weights.reach + shift - Source::kRadius);
     Real sum = 0;
     const Real Cell::*const of_cell = member;
     const int plane = lattice::plane_at<Cell>(std::bit_cast<std::ptrdiff_t>(of_cell));
     bool shared = false;
     if constexpr (requires { source_.convolved(weights, plane, sum); }) {
-      shared = shift_x_ == 0 && shift_y_ == 0 && source_.convolved(weights, plane, sum);
+      shared = shift == 0 && source_.convolved(weights, plane, sum);
     }
     if (!shared) {
       weights.for_each([&](int dx, int dy, Real weight) {
-        sum = tessera::fma(weight, at(dx, dy).*member, sum);
+        const lattice::Line offset = kVolume ? weights.offset_of(dy) : dy;
+        sum = tessera::fma(weight, at(dx, offset.y, offset.z).*member, sum);
       });
     }
     return sum + Real{0};  // weights of zero, which a kernel may or may not skip, change -0 to 0
@@ -168,16 +214,18 @@ class Cells : public Site {
   [[nodiscard]] TESSERA_RULE bool is_fixed() const {
     const bool in_column = context_.pass.geometry.fixes_column(x);
     const bool in_row = context_.pass.geometry.fixes_row(y);
-    return context_.meets_walls & (in_column | in_row);
+    const bool in_slice = kVolume && context_.pass.geometry.fixes_slice(z);
+    return context_.meets_walls & (in_column | in_row | in_slice);
   }
 
   /// The read-only Rule::Ground that `prepare` gave this cell, or one nearby. Beyond the edge it
   /// is that of the opposite edge.
-  [[nodiscard]] TESSERA_RULE const auto& ground(int dx = 0, int dy = 0) const {
+  [[nodiscard]] TESSERA_RULE const auto& ground(int dx = 0, int dy = 0, int dz = 0) const {
     const auto* all = static_cast<const typename Rule::Ground*>(context_.pass.ground);
     const int column = dx == 0 && shift_x_ == 0 ? x : wrap(x + dx, width);
     const int row = dy == 0 && shift_y_ == 0 ? y : wrap(y + dy, height);
-    return all[static_cast<std::size_t>(row) * width + column];
+    const int slice = dz == 0 && shift_z_ == 0 ? z : wrap(z + dz, depth);
+    return all[static_cast<std::size_t>(slice * height + row) * width + column];
   }
 
   // For integrators.
@@ -191,21 +239,28 @@ class Cells : public Site {
 
  private:
   template <class Value>
-  [[nodiscard]] TESSERA_RULE auto read(Value value, int dx, int dy) const {
+  [[nodiscard]] TESSERA_RULE auto read(Value value, int dx, int dy, int dz = 0) const {
     if constexpr (std::is_member_object_pointer_v<Value>) {
-      const Cell cell = at(dx, dy);
+      const Cell cell = at(dx, dy, dz);
       return cell.*value;
     } else if constexpr (lattice::HasFeatures<Rule>) {
-      return value(shifted(dx, dy));
+      return value(shifted(dx, dy, dz));
     } else {
-      const Cell cell = at(dx, dy);
+      const Cell cell = at(dx, dy, dz);
       return value(cell);
     }
   }
 
   template <class Value>
-  [[nodiscard]] TESSERA_RULE auto corners(Value value) const {
-    return (read(value, -1, -1) + read(value, 1, 1)) + (read(value, 1, -1) + read(value, -1, 1));
+  [[nodiscard]] TESSERA_RULE auto corners(Value value, int dz = 0) const {
+    return (read(value, -1, -1, dz) + read(value, 1, 1, dz)) +
+           (read(value, 1, -1, dz) + read(value, -1, 1, dz));
+  }
+
+  /// Over the twelve cubes that share only an edge with this one.
+  template <class Value>
+  [[nodiscard]] TESSERA_RULE auto edges(Value value) const {
+    return corners(value) + (shifted(0, 0, -1).sum4(value) + shifted(0, 0, 1).sum4(value));
   }
 
   /// Both rows' candidates are read, so that each offset is a constant.
@@ -235,6 +290,7 @@ class Cells : public Site {
   lattice::Context<Rule> context_;
   int shift_x_ = 0;
   int shift_y_ = 0;
+  int shift_z_ = 0;
 };
 
 }  // namespace tessera

@@ -65,7 +65,7 @@ class LatticeField {
   LatticeField& shown() { return after(field_.field->flags(TESSERA_FIELD_SHOWN)); }
   /// It is drawn over the field that is shown, wherever it is not 0.
   LatticeField& overlay() { return after(field_.field->overlay()); }
-  /// It is a vector's component along x (axis 0) or y (1).
+  /// It is a vector's component along x (axis 0), y (1) or z (2).
   LatticeField& component_of(std::string vector, std::uint32_t axis) {
     return after(field_.field->component_of(std::move(vector), axis));
   }
@@ -213,15 +213,14 @@ class Describe : public RuleDescription<Rule> {
     });
   }
 
-  /// weight(rule, dx, dy) gives each within the rule's radius. They are then scaled to add up to
-  /// `sum`, unless that is 0.
+  /// weight(rule, dx, dy), or in a volume weight(rule, dx, dy, dz), gives each within the rule's
+  /// radius. They are then scaled to add up to `sum`, unless that is 0.
   template <class Real, class Owner, class Weight>
   void weights(lattice::Weights<Real> Owner::*member, Weight weight, double sum = 1) {
     ++plan_.weights;
     plan_.tables.emplace_back([=, this](void* rule, lattice::TableStore& store) {
       static_cast<Rule*>(rule)->*member = lattice::tabulate_weights<Real>(
-          plan_, store, [&](int dx, int dy) -> double { return weight(as_rule(rule), dx, dy); },
-          sum);
+          plan_, store, std::bind_front(weight, as_rule(rule)), sum);
     });
   }
 
@@ -235,9 +234,10 @@ class Describe : public RuleDescription<Rule> {
     plan_.busy_tally = [tally](const void* rule) { return tally(as_rule(rule)); };
   }
 
-  void default_size(int width, int height = 1) {
+  void default_size(int width, int height = 1, int depth = 1) {
     plan_.default_width = width;
     plan_.default_height = height;
+    plan_.default_depth = depth;
   }
 
   [[nodiscard]] lattice::Plan& plan() { return plan_; }

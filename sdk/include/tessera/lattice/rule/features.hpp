@@ -26,7 +26,7 @@ struct StageRadii {
 
 /// As `static constexpr tessera::Features features{...}`.
 struct Features {
-  int dimensions = 2;
+  int dimensions = 2;  ///< 1, 2 or 3
   bool hexagonal = false;
   StageRadii stages = {};     ///< none: the rule has one plain `update`
   bool reads_totals = false;  ///< `update` may call `cells.total(name)`
@@ -43,10 +43,10 @@ struct Stage {
 class Wall : public Site {
  public:
   TESSERA_RULE Wall(const Site& inside, Side which, int cells_out)
-      : Site(inside), side(which), depth(cells_out) {}
+      : Site(inside), side(which), distance(cells_out) {}
 
   Side side;
-  int depth;  ///< 1 for the cell next to the wall
+  int distance;  ///< 1 for the cell next to the wall
 
   /// What makes the value on the wall, half a cell beyond the last centre, `on_wall`.
   template <class Real>
@@ -57,7 +57,7 @@ class Wall : public Site {
   /// What makes the value rise by `outwards` for each cell's width across the wall.
   template <class Real>
   [[nodiscard]] TESSERA_RULE Real gradient(Real inside, std::type_identity_t<Real> outwards) const {
-    return inside + static_cast<Real>(2 * depth - 1) * outwards;
+    return inside + static_cast<Real>(2 * distance - 1) * outwards;
   }
 
   /// For integrators.

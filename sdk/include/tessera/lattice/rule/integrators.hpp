@@ -22,6 +22,9 @@ struct TrialCells {
   const Source& source;
 
   [[nodiscard]] TESSERA_RULE auto at(int dx, int dy) const { return source.at(dx, dy).now; }
+  [[nodiscard]] TESSERA_RULE auto at(int dx, int dy, int dz) const {
+    return source.at(dx, dy, dz).now;
+  }
 
   template <class Real>
   TESSERA_RULE bool convolved(const Weights<Real>& weights, int plane, Real& sum) const {

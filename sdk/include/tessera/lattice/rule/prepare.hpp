@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tessera/lattice/engine/geometry.hpp"
+#include "tessera/lattice/engine/of_place.hpp"
 #include "tessera/model/simulation.hpp"
 
 namespace tessera {
@@ -16,12 +17,13 @@ namespace tessera {
 struct Point {
   int x = 0;
   int y = 0;
+  int z = 0;
 };
 
 /// A grid starts as `start` says; then come `fill`, the user's inputs, and `set`, in that order.
 class Prepare {
  public:
-  using ValueAt = std::function<double(int x, int y)>;
+  using ValueAt = lattice::OfPlace<double>;
 
   [[nodiscard]] virtual Setup& setup() = 0;
   [[nodiscard]] const Values& values() { return setup().values; }
@@ -29,11 +31,16 @@ class Prepare {
   [[nodiscard]] virtual const lattice::Geometry& geometry() const = 0;
   [[nodiscard]] int width() const { return geometry().width; }
   [[nodiscard]] int height() const { return geometry().height; }
+  [[nodiscard]] int depth() const { return geometry().depth; }
   /// That of the left side, where the sides differ.
   [[nodiscard]] Boundary boundary() const { return geometry().sides.left; }
 
   /// Gives the grid the size of a file. Refused if the user or an input asked for another.
-  virtual void resize(std::uint64_t width, std::uint64_t height, const std::string& source) = 0;
+  virtual void resize(std::uint64_t width, std::uint64_t height, std::uint64_t depth,
+                      const std::string& source) = 0;
+  void resize(std::uint64_t width, std::uint64_t height, const std::string& source) {
+    resize(width, height, 1, source);
+  }
   /// Unless the user chose one.
   virtual void prefer(Boundary boundary) = 0;
   virtual void backdrop(Backdrop backdrop) = 0;
@@ -49,24 +56,33 @@ class Prepare {
   /// Works out each cell's Rule::Ground, which `update` reads as `cells.ground()`.
   template <class Of>
   void ground(const Of& of_cell) {
-    using Ground = decltype(of_cell(0, 0));
+    const auto at = [&of_cell](int x, lattice::Line line) {
+      if constexpr (std::invocable<Of, int, int>) {
+        return of_cell(x, line.y);
+      } else {
+        return of_cell(x, line.y, line.z);
+      }
+    };
+    using Ground = decltype(at(0, 0));
     static_assert(std::is_trivially_copyable_v<Ground>, "Tessera: Ground must be plain data");
     auto* const all = static_cast<Ground*>(allocate_ground(sizeof(Ground)));
     const int columns = width();
-    host().parallel_for(height(), [&](std::uint64_t y) {
-      for (int x = 0; x < columns; ++x) all[y * columns + x] = of_cell(x, static_cast<int>(y));
+    host().parallel_for(geometry().rows(), [&](std::uint64_t row) {
+      const lattice::Line line = geometry().line_of(static_cast<int>(row));
+      for (int x = 0; x < columns; ++x) all[row * columns + x] = at(x, line);
     });
   }
 
-  /// The cells that a text parameter names as "x,y" or "x,y; x,y", checked against the grid.
-  /// `alternative` is mentioned in the message as something else that the parameter accepts.
+  /// The cells that a text parameter names as "x,y" or "x,y; x,y" (in a volume, "x,y,z"), checked
+  /// against the grid. `alternative` is mentioned in the message as something else that the
+  /// parameter accepts.
   [[nodiscard]] std::vector<Point> points(const std::string& parameter,
                                           const std::string& alternative = "");
 
   /// The `count` cells with the smallest draws among those that `eligible` accepts, or all of them
   /// if there are fewer. The cost follows the cells looked at, not the grid.
   [[nodiscard]] std::vector<Point> pick(std::uint64_t count,
-                                        const std::function<bool(int x, int y)>& eligible);
+                                        const lattice::OfPlace<bool>& eligible);
 
  protected:
   ~Prepare() = default;

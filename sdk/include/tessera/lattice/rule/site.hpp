@@ -11,26 +11,31 @@ namespace tessera {
 /// The step under which `start` draws, so that it shares no draw with `update`.
 inline constexpr std::uint64_t kStartStep = (std::uint64_t{1} << 44) - 1;
 
-/// One cell's place. Row 0 is the top.
+/// One cell's place. Row 0 is the top, and in a volume z = 0 is the front.
 class Site {
  public:
   TESSERA_RULE Site(const lattice::Geometry& geometry, RandomKey key, std::uint64_t steps_done,
-                    int column, int row, double now = 0)
+                    int column, lattice::Line line, double now = 0)
       : x(column),
-        y(row),
+        y(line.y),
+        z(line.z),
         width(geometry.width),
         height(geometry.height),
+        depth(geometry.depth),
         step(steps_done),
         time_(now),
         wraps_x_(geometry.wraps_x()),
         wraps_y_(geometry.wraps_y()),
+        wraps_z_(geometry.wraps_z()),
         key_(key),
-        random_(random_at(column, row, 0)) {}
+        random_(random_at(x, y, z, 0)) {}
 
   int x;
   int y;
+  int z;
   int width;
   int height;
+  int depth;
   std::uint64_t step;  ///< in `update`: steps done so far
 
   /// Physical time; under an integrator, that of the stage. Without a time step, the steps done.
@@ -45,23 +50,33 @@ class Site {
     return Random(
         {key_, static_cast<std::uint32_t>(column), static_cast<std::uint32_t>(row), step, purpose});
   }
+  [[nodiscard]] TESSERA_RULE Random random_at(int column, int row, int slice,
+                                              std::uint32_t purpose) const {
+    return random_at(column, static_cast<int>(static_cast<std::uint32_t>(slice) * height + row),
+                     purpose);
+  }
 
   /// The draws of the cell dx to the right and dy down, which wraps round where the grid does.
   [[nodiscard]] TESSERA_RULE Random random_of(int dx, int dy, std::uint32_t purpose) const {
-    return random_at(moved(x, dx, width, wraps_x_), moved(y, dy, height, wraps_y_), purpose);
+    return random_of(dx, dy, 0, purpose);
+  }
+  [[nodiscard]] TESSERA_RULE Random random_of(int dx, int dy, int dz, std::uint32_t purpose) const {
+    return random_at(moved(x, dx, width, wraps_x_), moved(y, dy, height, wraps_y_),
+                     moved(z, dz, depth, wraps_z_), purpose);
   }
 
   /// True on the two colours of a chessboard in turn, for rules whose neighbours must not change
   /// together. A periodic grid then needs even sides.
   [[nodiscard]] TESSERA_RULE bool my_turn() const {
-    return ((static_cast<std::uint32_t>(x + y) + low_word(step)) & 1U) == 0;
+    return ((static_cast<std::uint32_t>(x + y + z) + low_word(step)) & 1U) == 0;
   }
 
  protected:
-  TESSERA_RULE void move(int dx, int dy) {
+  TESSERA_RULE void move(int dx, int dy, int dz) {
     x = moved(x, dx, width, wraps_x_);
     y = moved(y, dy, height, wraps_y_);
-    random_ = random_at(x, y, 0);
+    z = moved(z, dz, depth, wraps_z_);
+    random_ = random_at(x, y, z, 0);
   }
   TESSERA_RULE void wait(double duration) { time_ += duration; }
 
@@ -77,6 +92,7 @@ class Site {
   double time_;
   bool wraps_x_;
   bool wraps_y_;
+  bool wraps_z_;
   RandomKey key_;
   mutable Random random_;
 };

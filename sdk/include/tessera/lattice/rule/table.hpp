@@ -1,7 +1,7 @@
 // Read-only arrays that are too large for a rule to carry. `describe` says how they are filled.
 #pragma once
 
-#include "tessera/portable.hpp"
+#include "tessera/lattice/engine/geometry.hpp"
 
 namespace tessera::lattice {
 
@@ -43,7 +43,8 @@ struct Weights {
     int end;
   };
 
-  /// Row dy + radius_y holds that of dx at dx + radius, and zeros up to its pitch.
+  /// Row dy + radius_y holds that of dx at dx + radius, and zeros up to its pitch. In a volume, dy
+  /// stands for dz * (2 * radius + 1) + dy.
   Table<Real> taps;
   Table<Span> spans;
   int radius = 0;
@@ -60,6 +61,12 @@ struct Weights {
       for (int tap = span.first; tap < span.end; ++tap)
         visit(tap - radius, row - radius_y, taps.data()[row * pitch() + tap]);
     }
+  }
+
+  /// The dy and dz for which a volume's dy stands.
+  [[nodiscard]] TESSERA_RULE Line offset_of(int dy) const {
+    const int side = 2 * radius + 1;
+    return {(dy + radius_y) % side - radius, (dy + radius_y) / side - radius};
   }
 };
 
