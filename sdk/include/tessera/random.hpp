@@ -138,8 +138,9 @@ class Random {
   }
 
   /// In [0, 1), in steps of 2^-24.
-  TESSERA_RULE float uniform() {
-    return static_cast<float>(static_cast<std::int32_t>(bits() >> 8)) * 0x1p-24F;
+  TESSERA_RULE float uniform() { return uniform_of(bits()); }
+  TESSERA_RULE static float uniform_of(std::uint32_t draw) {
+    return static_cast<float>(static_cast<std::int32_t>(draw >> 8)) * 0x1p-24F;
   }
 
   TESSERA_RULE float uniform(float low, float high) { return low + (high - low) * uniform(); }
@@ -148,7 +149,9 @@ class Random {
   /// reaches 7.5, and 24 the angle.
   TESSERA_RULE float normal() {
     const std::uint32_t first = bits();
-    const std::uint32_t second = bits();
+    return normal_of(first, bits());
+  }
+  TESSERA_RULE static float normal_of(std::uint32_t first, std::uint32_t second) {
     const auto real = [](std::uint32_t digits) {
       return static_cast<float>(static_cast<std::int32_t>(digits));
     };

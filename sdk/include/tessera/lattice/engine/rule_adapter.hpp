@@ -26,6 +26,8 @@ class AnyRule {
   /// The faults of `update` on the first cell, which most rules that have any would show.
   [[nodiscard]] virtual std::uint32_t try_update(const Pass& pass) const = 0;
   [[nodiscard]] virtual std::vector<TotalLabel> labels() const = 0;
+  /// See Simulation::kernels_in_use.
+  [[nodiscard]] virtual std::string kernels_in_use() const { return {}; }
 };
 
 /// What the engine must know of a rule to step it.
