@@ -66,7 +66,7 @@ void advance_by_boxes(Queue& queue, const Job& job) {
     const void* const kernel = gpu.rule.kernels[kFirstBoxKernel + index];
     const RowRange rows = rows_for(stage, job.pass);
     const std::int64_t bytes = stage.box_bytes[convolutions];
-    if (bytes > gpu.limits_of(kernel, false).shared_bytes) {
+    if (kernel == nullptr || bytes > gpu.limits_of(kernel, false).shared_bytes) {
       launch_words(gpu, kFirstPlainKernel + index, job, rows);
       continue;
     }
@@ -118,7 +118,8 @@ struct TileVariant {
 
 TileVariant quickest_tiles(GpuQueue& gpu, std::span<const Job> jobs, bool exactly, int batch = 0) {
   const TileVariant fine(gpu, kFineTileKernel);
-  if (fine.facts.rows == gpu.rule.facts.coarse_tiles.rows) return fine;
+  if (fine.facts.rows == gpu.rule.facts.coarse_tiles.rows || !gpu.rule.has(kCoarseTileKernel))
+    return fine;
   const TileVariant coarse(gpu, kCoarseTileKernel);
   double gain = 0;
   for (const Job& job : jobs) {
@@ -216,8 +217,7 @@ class Strips {
  public:
   Strips(GpuQueue& gpu, const Job& job) : gpu_(gpu), facts_(gpu.rule.facts), job_(job) {
     GpuKernel place = job.pass.record ? kRecordingStripKernel : kQuickStripKernel;
-    if (!takes_shortcut(gpu.rule, job) || gpu.rule.kernels[place] == nullptr)
-      place = kGeneralStripKernel;
+    if (!takes_shortcut(gpu.rule, job) || !gpu.rule.has(place)) place = kGeneralStripKernel;
     kernel_ = gpu.rule.kernels[place];
     depth_ = place == kQuickStripKernel ? facts_.strip_depth : facts_.recording_depth;
   }
@@ -304,6 +304,7 @@ class Strips {
 };
 
 int depth_of_strips_or_tiles(Queue& queue, const Job& job) {
+  if (!gpu_of(queue).rule.has(kFineTileKernel)) return 0;
   if (const int steps = Strips(gpu_of(queue), job).depth(); steps > 0) return steps;
   return quickest_tiles(gpu_of(queue), {&job, 1}, false).plan(job, false).steps;
 }
@@ -349,7 +350,6 @@ void launch_derive(Queue& queue, const Job& job, const Drawing& drawing) {
 }  // namespace
 
 Kernels gpu_launcher(const GpuRule& rule) {
-  const auto has = [&](GpuKernel place) { return rule.kernels[place] != nullptr; };
   Kernels kernels;
   kernels.start = [](Queue& queue, const Job& job) {
     launch_words(gpu_of(queue), kStartKernel, job, job.pass.written);
@@ -358,19 +358,20 @@ Kernels gpu_launcher(const GpuRule& rule) {
     launch_words(gpu_of(queue), kMeasureKernel, job, job.pass.counted);
   };
   kernels.advance_plainly = advance_by_words;
-  if (has(kDeriveKernel)) kernels.derive = launch_derive;
-  if (has(kFineTileKernel)) {
+  if (rule.has(kDeriveKernel)) kernels.derive = launch_derive;
+  if (rule.facts.fine_tiles.rows > 0) {
     kernels.depth = depth_of_strips_or_tiles;
     kernels.advance = advance_strips_or_tiles;
     kernels.advance_together = advance_tiles_together;
-    if (has(kCensusKernel)) kernels.census = launch_census;
+    if (rule.has(kCensusKernel)) kernels.census = launch_census;
     kernels.patch_columns = patch_columns_of(rule.facts);
-  } else if (has(kVolumeKernel)) {
+  } else if (rule.facts.volume.most_steps > 0) {
     kernels.depth = [](Queue& queue, const Job& job) {
-      return volume_cover_for(gpu_of(queue), job).steps;
+      GpuQueue& gpu = gpu_of(queue);
+      return gpu.rule.has(kVolumeKernel) ? volume_cover_for(gpu, job).steps : 0;
     };
     kernels.advance = advance_volume;
-  } else if (has(kFirstBoxKernel)) {
+  } else if (rule.facts.stage[0].box_columns > 0) {
     kernels.depth = [](Queue& /*queue*/, const Job& /*job*/) { return 1; };
     kernels.advance = advance_by_boxes;
     kernels.advances_by_stages = true;

@@ -13,15 +13,17 @@ const void* handle_of(Kernel* kernel) {
 }
 inline const void* handle_of(std::nullptr_t /*none*/) { return nullptr; }
 
+template <class Rule>
+bool offers_shortcut([[maybe_unused]] const void* rule) {
+  if constexpr (HasShortcut<Rule>) return static_cast<const Rule*>(rule)->shortcut();
+  return true;
+}
+
 template <class Rule, int... kPlace>
 GpuRule gpu_rule(std::integer_sequence<int, kPlace...> /*places*/) {
-  GpuRule own{CudaKernels<Rule>::facts(), {handle_of(CudaKernels<Rule>::template at<kPlace>())...}};
-  if constexpr (HasShortcut<Rule>) {
-    own.takes_shortcut = [](const void* rule) -> bool {
-      return static_cast<const Rule*>(rule)->shortcut();
-    };
-  }
-  return own;
+  return {CudaKernels<Rule>::facts(),
+          {handle_of(CudaKernels<Rule>::template at<kPlace>())...},
+          offers_shortcut<Rule>};
 }
 
 template <class Rule>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 
 #include "tessera/lattice/engine/gpu_launch.hpp"
 #include "tessera/lattice/engine/queue.hpp"
@@ -10,9 +11,12 @@ namespace tessera::lattice {
 
 struct GpuRule {
   GpuFacts facts;
-  /// Handles that the CUDA runtime takes, and that stay valid. Null where the rule has none.
-  std::array<const void*, kGpuKernels> kernels = {};
+  /// Handles that the CUDA runtime takes, and that stay valid. Null where the rule has none. Those
+  /// of tiles, strips, boxes and volumes may come during a run, which does without them until then.
+  std::array<std::atomic<const void*>, kGpuKernels> kernels = {};
   bool (*takes_shortcut)(const void* rule) = nullptr;  ///< null: always
+
+  [[nodiscard]] bool has(int place) const { return kernels[place] != nullptr; }
 };
 
 /// What a kernel can have on one GPU.
