@@ -35,7 +35,7 @@ Subcommand new_command() {
       "Start a model of your own from a template",
       {{"NAME", "", "The model's name, and the folder or file to make", Option::Count::required},
        {"--template", "KIND",
-        "lattice (default), equations for a model file, network, or c for the bare ABI"}},
+        "lattice (default), volume, equations for a model file, network, or c for the bare ABI"}},
       make_new_project};
 }
 

@@ -43,6 +43,7 @@ int resume_run(const Arguments& arguments) {
     request.checkpoint_interval = header.interval;
   }
   if (arguments.has("--steps")) request.spec.steps = arguments.number("--steps");
+  request.spec.slice = arguments.text("--slice").value_or(request.spec.slice);
   if (request.spec.steps < header.step) {
     throw bad_input(
         fmt::format("--steps is the total, and the run is at step {} already", header.step));
@@ -56,6 +57,7 @@ Subcommand resume_command() {
   const Options own{
       {"DIR", "", "The folder of an earlier run", Option::Count::required},
       {"--steps", "N", "The total number of steps (default: the run's own)"},
+      slice_option(),
       changed_plugin_option(),
   };
   return {"resume", "Continue a run from its checkpoint", own + long_run_options(), resume_run};

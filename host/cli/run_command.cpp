@@ -38,7 +38,8 @@ std::unique_ptr<VideoRecorder> open_video(const Arguments& arguments, const RunS
     throw bad_input(fmt::format("{} already exists; add --force to replace it", *file));
   }
   return std::make_unique<VideoRecorder>(
-      *file, spec.frames.value_or(std::max<uint64_t>(1, steps / default_video_frames)), steps);
+      *file, spec.frames.value_or(std::max<uint64_t>(1, steps / default_video_frames)), steps,
+      Slice::parse(spec.slice));
 }
 
 Machine read_machine(const Arguments& arguments) {

@@ -81,15 +81,21 @@ LoadedModel read_model_of(const Arguments& arguments, const RunSpec& spec) {
   return model;
 }
 
+Option slice_option() {
+  return {"--slice", "AXIS[=N]",
+          "The plane of a volume that pictures show (default: the middle z)"};
+}
+
 Options spec_options() {
   using Count = Option::Count;
   return {
       {"MODEL", "", "A model's name, a model file or a run file (FILE.toml)", Count::required},
       {"--preset", "NAME", "Start from one of the model's presets"},
-      {"--set", "KEY=VALUE", "Set a parameter; size=N sets width and height", Count::repeated},
-      {"--input", "FIELD=FILE", "Start a field from .npy, .asc, .rle, an image or a fields.h5",
+      {"--set", "KEY=VALUE", "Set a parameter; size=N sets every side", Count::repeated},
+      {"--input", "FIELD=FILE",
+       "Start a field from .npy, .asc, .rle, an image, a TIFF stack or a fields.h5",
        Count::repeated},
-      {"--place", "FIELD=X,Y",
+      {"--place", "FIELD=X,Y[,Z]",
        "Put that input's top left corner there in the grid; or FIELD=centre", Count::repeated},
       {"--surround", "FIELD=VALUE", "Fill the grid around a placed input (default: 0)",
        Count::repeated},
@@ -100,6 +106,7 @@ Options spec_options() {
       {"--replica", "R", "Which independent repeat under that seed (default: 0)"},
       {"--every", "N", "Store the observables at step 0, every N steps and at the end"},
       {"--average-from", "STEP", "Also report means and variances over time from this step on"},
+      slice_option(),
   };
 }
 
@@ -116,6 +123,7 @@ RunSpec read_spec(const Arguments& arguments) {
   lay_over(spec.every, arguments.number("--every", 1));
   lay_over(spec.frames, arguments.number("--frames", 1));
   lay_over(spec.average_from, arguments.number("--average-from"));
+  spec.slice = arguments.text("--slice").value_or(spec.slice);
   return spec;
 }
 

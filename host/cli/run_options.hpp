@@ -22,8 +22,10 @@ namespace tessera::host {
 [[nodiscard]] RunSpec spec_named(const std::string& argument);
 [[nodiscard]] LoadedModel read_model_of(const Arguments& arguments, const RunSpec& spec);
 
-/// MODEL (or a run file), --preset, --set, --input, --steps, --seed, --replica, --every and
-/// --average-from.
+[[nodiscard]] Option slice_option();
+
+/// MODEL (or a run file), --preset, --set, --input, --steps, --seed, --replica, --every,
+/// --average-from and --slice.
 [[nodiscard]] Options spec_options();
 
 /// The run file, if one is named, with the flags laid over it.

@@ -66,6 +66,8 @@ std::string observed_text(double value) {
 std::string size_text(const InstanceInfo& info) {
   if (info.is_network()) return counted(info.shape[0], "node");
   if (info.lattice == Lattice::line) return counted(info.shape[1], "cell");
+  if (info.is_volume())
+    return fmt::format("{} x {} x {}", info.shape[2], info.shape[1], info.shape[0]);
   return fmt::format("{} x {}{}", info.shape[1], info.shape[0],
                      info.lattice == Lattice::hexagonal ? " hexagons" : "");
 }

@@ -80,7 +80,7 @@ void write_averages(const std::filesystem::path& path, const InstanceInfo& info,
 std::vector<size_t> mapped_fields(const Simulation& simulation) {
   const InstanceInfo& info = simulation.info();
   std::vector<size_t> fields;
-  if (info.is_network() || !simulation.instance().provenance().georeference) return fields;
+  if (info.shape.size() != 2 || !simulation.instance().provenance().georeference) return fields;
   for (size_t index = 0; index < info.fields.size(); ++index) {
     const Field& field = info.fields[index];
     const bool computed = !field.has(TESSERA_FIELD_INPUT) || index == info.shown_field();
@@ -102,7 +102,7 @@ Raster raster_of(Simulation& simulation, size_t field) {
                              ? static_cast<float>(source.missing)
                              : source.missing;
   for_each_strip(simulation, field, [&](const View& strip, const void* values) {
-    for (uint64_t index = 0; index < strip.width * strip.height; ++index) {
+    for (uint64_t index = 0; index < strip.pixel_count(); ++index) {
       const double value = element_at(source.element, values, index);
       raster.values.push_back(value == missing ? std::nan("") : value);
     }

@@ -6,9 +6,20 @@
 namespace tessera::host {
 namespace {
 
-// {frame, row, column}, or for a network {frame, node}.
-hdf5::Shape frame_axes(const InstanceInfo& info, uint64_t frame, uint64_t row, uint64_t column) {
-  return info.is_network() ? hdf5::Shape{frame, column} : hdf5::Shape{frame, row, column};
+// The frame, and then those axes that the instance has.
+hdf5::Shape frame_axes(const InstanceInfo& info, uint64_t frame, uint64_t plane, uint64_t row,
+                       uint64_t column) {
+  hdf5::Shape axes{frame, plane, row, column};
+  axes.erase(axes.begin() + 1, axes.end() - std::ssize(info.shape));
+  return axes;
+}
+
+hdf5::Shape start_of(const InstanceInfo& info, uint64_t frame, const View& strip) {
+  return frame_axes(info, frame, strip.z, strip.y, strip.x);
+}
+
+hdf5::Shape size_of(const InstanceInfo& info, const View& strip) {
+  return frame_axes(info, 1, strip.depth, strip.height, strip.width);
 }
 
 void annotate(hdf5::Dataset& dataset, const std::string& help, const std::string& unit) {
@@ -49,8 +60,9 @@ void FieldsWriter::create_field(const InstanceInfo& info, size_t index) {
   const View strip = first_strip(info, index);
   // A strip is a chunk, so each is compressed once. Floats would shrink too little to repay it.
   hdf5::Dataset dataset = file_.create_dataset(
-      field.name, field.element, frame_axes(info, 0, info.shape[0], info.shape.back()),
-      {frame_axes(info, 1, strip.height, strip.width), !field.is_real()});
+      field.name, field.element,
+      frame_axes(info, 0, info.depth(), info.picture_height, info.shape.back()),
+      {size_of(info, strip), !field.is_real()});
   annotate(dataset, field.help, field.unit);
   if (field.has(TESSERA_FIELD_HAS_MISSING))
     dataset.set_attribute("missing", std::vector{field.missing});
@@ -81,6 +93,7 @@ void FieldsWriter::create_array(const Observable& array) {
 
 void FieldsWriter::add_step(uint64_t step) {
   last_step_ = step;
+  frame_times_.push_back(static_cast<double>(step));
   backlog_.add(0, [this, step] { steps_.append(1, TESSERA_ELEMENT_I64, &step); });
 }
 
@@ -93,8 +106,7 @@ void FieldsWriter::add_field(StoredField& field, const InstanceInfo& info,
   constexpr size_t most_compressed_at_once = 16;
   const std::vector<View> strips = strips_of(info, field.index);
   // A strip that is cut short lacks only its end, which stays zero.
-  const uint64_t bytes =
-      strips[0].width * strips[0].height * element_bytes(info.fields[field.index].element);
+  const uint64_t bytes = strips[0].pixel_count() * element_bytes(info.fields[field.index].element);
   const size_t group =
       field.compressed ? std::min<size_t>(threads_->size(), most_compressed_at_once) : 1;
   backlog_.add(0, [&field, frames = frames_ + 1] { field.dataset.resize(frames); });
@@ -102,8 +114,7 @@ void FieldsWriter::add_field(StoredField& field, const InstanceInfo& info,
     std::vector<Chunk> chunks;
     for (const View& strip :
          std::span(strips).subspan(first, std::min(group, strips.size() - first))) {
-      chunks.push_back(
-          {frame_axes(info, frames_, strip.y, strip.x), std::vector<std::byte>(bytes)});
+      chunks.push_back({start_of(info, frames_, strip), std::vector<std::byte>(bytes)});
       read(strip, chunks.back().bytes.data());
     }
     const uint64_t held = chunks.size() * bytes;
@@ -118,6 +129,7 @@ void FieldsWriter::add_field(StoredField& field, const InstanceInfo& info,
 }
 
 void FieldsWriter::add_observed(double time, std::vector<std::vector<double>> arrays) {
+  if (times_) frame_times_.back() = time;
   uint64_t bytes = 0;
   for (const std::vector<double>& array : arrays) bytes += array.size() * sizeof(double);
   backlog_.add(bytes, [this, time, arrays = std::move(arrays)] {
@@ -138,7 +150,7 @@ void FieldsWriter::add_frame(Simulation& simulation) {
   for (StoredField& field : fields_) {
     add_field(field, info, [&](const View& strip, void* values) {
       simulation.render(strip, values);
-      done += strip.width * strip.height * cell_bytes(strip.field);
+      done += strip.pixel_count() * cell_bytes(strip.field);
       if (progress_) progress_(done, total);
     });
   }
@@ -156,8 +168,7 @@ void FieldsWriter::copy_frame(const hdf5::File& from, uint64_t frame, uint64_t s
     const Field& described = info.fields[field.index];
     const hdf5::Dataset source = from.dataset(described.name);
     add_field(field, info, [&](const View& strip, void* values) {
-      source.read(frame_axes(info, frame, strip.y, strip.x),
-                  frame_axes(info, 1, strip.height, strip.width), described.element, values);
+      source.read(start_of(info, frame, strip), size_of(info, strip), described.element, values);
     });
   }
   ++frames_;

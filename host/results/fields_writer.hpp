@@ -25,6 +25,8 @@ class FieldsWriter final : public Observer {
   /// By this a resumed run knows its own frames.
   void set_run_id(uint64_t id) { file_.set_attribute("run_id", id); }
   void commit();
+  /// Of each frame so far: its physical time, or its step if the model has none.
+  [[nodiscard]] const std::vector<double>& frame_times() const { return frame_times_; }
 
   [[nodiscard]] uint64_t next_visit(uint64_t step) const override;
   void visit(Simulation& simulation) override { add_frame(simulation); }
@@ -54,6 +56,7 @@ class FieldsWriter final : public Observer {
   std::vector<hdf5::Dataset> arrays_;
   std::optional<uint64_t> interval_;
   uint64_t frames_ = 0;
+  std::vector<double> frame_times_;
   uint64_t last_step_ = never;
   std::shared_ptr<ThreadPool> threads_;
   WriteProgress progress_;

@@ -5,6 +5,7 @@
 #include "host/engine/simulation/pictures.hpp"
 #include "host/results/exports.hpp"
 #include "host/results/room.hpp"
+#include "host/results/xdmf.hpp"
 
 namespace tessera::host {
 namespace {
@@ -27,10 +28,11 @@ ResultWriter::ResultWriter(const OutputFolder& folder, Simulation& simulation, c
                            const TimeAverage* average)
     : folder_(folder),
       average_(average),
+      slice_(Slice::parse(spec.slice, simulation.info())),
       series_(folder, simulation, spec.every.value_or(default_every)),
       fields_(folder.stage("fields.h5"), simulation, spec.frames, folder.progress_of("fields.h5")) {
   std::vector<std::string> names{"final.png"};
-  if (simulation.info().is_network()) names.emplace_back("nodes.csv");
+  names.emplace_back(simulation.info().is_network() ? "nodes.csv" : "fields.xdmf");
   if (average != nullptr) names.emplace_back("averages.csv");
   for (const size_t field : further_pictured_fields(simulation.info())) {
     names.push_back(picture_name(simulation.info().fields[field]));
@@ -47,7 +49,7 @@ ResultWriter::ResultWriter(const OutputFolder& folder, Simulation& simulation, c
 std::future<void> ResultWriter::start_picture(Simulation& simulation, size_t field,
                                               const std::string& name) const {
   return std::async(std::launch::async,
-                    [file = folder_.stage(name), picture = picture_of(simulation, field),
+                    [file = folder_.stage(name), picture = picture_of(simulation, field, slice_),
                      threads = simulation.instance().setup().threads] {
                       write_file(file, encode_png(picture, threads->sharing()));
                     });
@@ -62,6 +64,7 @@ void ResultWriter::start_pictures(Simulation& simulation, const RunOutcome& outc
 void ResultWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
   if (!series_done_.valid()) start_pictures(simulation, outcome);
   fields_.finish(simulation, outcome);
+  describe_fields(simulation);
   series_done_.get();
   picture_done_.get();
   for (const size_t field : further_pictured_fields(simulation.info())) {
@@ -73,7 +76,13 @@ void ResultWriter::finish(Simulation& simulation, const RunOutcome& outcome) {
 
 void ResultWriter::fail(const Simulation& simulation, const Divergence& divergence) {
   fields_.fail(simulation, divergence);
+  describe_fields(simulation);
   series_.fail(simulation, divergence);
+}
+
+void ResultWriter::describe_fields(const Simulation& simulation) const {
+  if (simulation.info().is_network() || fields_.frame_times().empty()) return;
+  write_xdmf(folder_.stage("fields.xdmf"), simulation, fields_.frame_times());
 }
 
 void ResultWriter::write_tables(Simulation& simulation) const {

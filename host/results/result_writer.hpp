@@ -3,6 +3,7 @@
 #include <future>
 #include <vector>
 
+#include "host/catalog/model/slice.hpp"
 #include "host/engine/loop/time_average.hpp"
 #include "host/results/fields_writer.hpp"
 #include "host/results/output_folder.hpp"
@@ -39,11 +40,13 @@ class ResultWriter final : public Observer {
  private:
   [[nodiscard]] std::future<void> start_picture(Simulation& simulation, size_t field,
                                                 const std::string& name) const;
+  void describe_fields(const Simulation& simulation) const;
   void write_tables(Simulation& simulation) const;
   void write_maps(Simulation& simulation) const;
 
   const OutputFolder& folder_;
   const TimeAverage* average_;
+  Slice slice_;
   SeriesWriter series_;
   FieldsWriter fields_;
   std::future<void> series_done_;

@@ -10,8 +10,8 @@ uint64_t VideoRecorder::next_visit(uint64_t step) const {
 
 void VideoRecorder::visit(Simulation& simulation) {
   const size_t field = simulation.info().shown_field();
-  Picture frame = picture_of(simulation, whole_view(simulation, field, planned_steps_),
-                             style_of(simulation.info(), field), longest_video_side);
+  Picture frame = picture_of(simulation, whole_view(simulation, field, planned_steps_, slice_),
+                             style_of(simulation.info(), field), longest_video_side, slice_);
   last_step_ = simulation.steps_done();
   const uint64_t bytes = frame.rgb.size();
   try {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "host/base/backlog.hpp"
+#include "host/catalog/model/slice.hpp"
 #include "host/engine/loop/run_loop.hpp"
 #include "host/formats/pictures/video.hpp"
 
@@ -14,8 +15,13 @@ inline constexpr uint64_t longest_video_side = 2048;
 class VideoRecorder final : public Observer {
  public:
   /// A line's picture grows downwards, in frames with room for the `planned_steps`.
-  VideoRecorder(const std::filesystem::path& path, uint64_t interval, uint64_t planned_steps)
-      : path_(path), writer_(path), interval_(interval), planned_steps_(planned_steps) {}
+  VideoRecorder(const std::filesystem::path& path, uint64_t interval, uint64_t planned_steps,
+                const Slice& slice = {})
+      : path_(path),
+        writer_(path),
+        interval_(interval),
+        planned_steps_(planned_steps),
+        slice_(slice) {}
 
   [[nodiscard]] uint64_t next_visit(uint64_t step) const override;
   void visit(Simulation& simulation) override;
@@ -29,6 +35,7 @@ class VideoRecorder final : public Observer {
   VideoWriter writer_;
   uint64_t interval_;
   uint64_t planned_steps_;
+  Slice slice_;
   uint64_t last_step_ = never;
   bool failed_ = false;
   Backlog backlog_;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/base/names.hpp"
+#include "host/catalog/model/slice.hpp"
 #include "host/engine/bands/fitting.hpp"
 #include "host/engine/simulation/launch.hpp"
 #include "host/engine/simulation/whole_simulation.hpp"
@@ -66,6 +67,7 @@ Run::Run(RunSpec spec, std::unique_ptr<Simulation> simulation, const std::atomic
                            .interrupt = interrupt,
                            .check_every = spec_.every,
                            .chunk_time = chunk_time}) {
+  (void)Slice::parse(spec_.slice, simulation_->info());
   if (!spec_.average_from) return;
   const size_t scalars = simulation_->info().scalar_observables().size();
   watch(average_.emplace(*spec_.average_from, std::vector<Moments>(scalars)));
@@ -199,7 +201,7 @@ std::vector<double> Run::read(const std::string& field) {
   std::vector<double> all;
   all.reserve(simulation_->info().cell_count());
   for_each_strip(*simulation_, index, [&](const View& strip, const void* values) {
-    for (uint64_t cell = 0; cell < strip.width * strip.height; ++cell) {
+    for (uint64_t cell = 0; cell < strip.pixel_count(); ++cell) {
       all.push_back(element_at(element, values, cell));
     }
   });
@@ -208,8 +210,8 @@ std::vector<double> Run::read(const std::string& field) {
 
 void Run::write(const std::string& field, std::vector<double> values) {
   const InstanceInfo& info = simulation_->info();
-  simulation_->write(
-      {field_named(field), 0, 0, info.picture_width, info.picture_height, std::move(values)});
+  simulation_->write({field_named(field), 0, 0, info.picture_width, info.picture_height,
+                      std::move(values), 0, info.depth()});
   is_repeatable_ = false;
   loop_.settle();
 }

@@ -64,10 +64,10 @@ class Run {
   RunOutcome finish();
 
   [[nodiscard]] Observation observe(bool with_arrays = true) { return loop_.observe(with_arrays); }
-  /// Row by row, or node by node.
+  /// Plane by plane and row by row, or node by node.
   [[nodiscard]] std::vector<double> read(const std::string& field);
-  /// A value for each cell of the picture; NaN leaves one as it is. A checkpoint keeps the effect,
-  /// but a run file cannot repeat it.
+  /// A value for each cell of the picture or volume; NaN leaves one as it is. A checkpoint keeps
+  /// the effect, but a run file cannot repeat it.
   void write(const std::string& field, std::vector<double> values);
   /// Sets parameters and paints at the present step, which becomes a timed change of the spec.
   void change(Change change);

@@ -29,6 +29,7 @@ void take_up_checkpoint(Timeline& timeline, const request::Open& open) {
     const auto course_of = [&](RunSpec spec) {
       spec.steps = spec.every = spec.frames = spec.average_from = std::nullopt;
       spec.record = {};
+      spec.slice.clear();
       return format_run_file(spec, model);
     };
     if (checkpoint.header().step > open.step || course_of(checkpoint.spec()) != course_of(wanted)) {

@@ -6,10 +6,12 @@
 
 namespace tessera::host {
 
-std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell cell) {
+std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell cell,
+                                        const Slice& slice) {
   const InstanceInfo& info = simulation.info();
-  const View whole = whole_view(simulation, 0, simulation.steps_done());
-  if (cell.x >= whole.width || cell.y >= whole.height) return std::nullopt;
+  const View whole = whole_view(simulation, 0, simulation.steps_done(), slice);
+  if (cell.x >= whole.width || cell.y >= whole.height || slice.index >= slice.count_in(info))
+    return std::nullopt;
   if (const SpaceTime* past = simulation.space_time())
     std::tie(cell.x, cell.y) = past->source_of(cell.x, cell.y);
   event::Reading reading{cell};
@@ -24,7 +26,7 @@ std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell ce
     view.mode = TESSERA_VIEW_PICTURE;
   }
   for (view.field = 0; view.field < info.fields.size(); ++view.field) {
-    const event::Frame one = render_frame(simulation, view);
+    const event::Frame one = render_frame(simulation, view, slice);
     reading.values.push_back(element_at(info.fields[view.field].element, one.values.data(), 0));
   }
   return reading;
@@ -33,7 +35,7 @@ std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell ce
 Picture picture_for(Simulation& simulation, const request::Save& save, uint64_t longest_side) {
   return picture_of(simulation, save.region,
                     chosen_style(simulation.info(), save.region.field, save.palette, save.range),
-                    longest_side);
+                    longest_side, save.slice);
 }
 
 }  // namespace tessera::host

@@ -9,7 +9,8 @@
 namespace tessera::host {
 
 /// None if the cell lies outside the picture.
-[[nodiscard]] std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell cell);
+[[nodiscard]] std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell cell,
+                                                      const Slice& slice);
 
 /// The region as the window colours it: a cell a pixel, unless a side would pass `longest_side`.
 [[nodiscard]] Picture picture_for(Simulation& simulation, const request::Save& save,

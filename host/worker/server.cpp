@@ -257,7 +257,8 @@ void Server::send_status() {
     if (!simulation.info().kernels.empty()) simulation.instance().refresh_info();
     status_.kernels = simulation.info().kernels;
     status_.values = simulation.info().values;
-    status_.reading = probe_ ? read_cell(simulation, *probe_) : std::nullopt;
+    status_.reading =
+        probe_.cell ? read_cell(simulation, *probe_.cell, probe_.slice) : std::nullopt;
   }
   channel_.send<Event>(status_);
   status_owed_ = false;
@@ -269,7 +270,7 @@ void Server::send_frame() {
   if (shown_revision_ == timeline_->revision() && wanted_view_ == shown_view_) return;
   shown_view_ = *std::exchange(wanted_view_, std::nullopt);
   shown_revision_ = timeline_->revision();
-  channel_.send<Event>(render_frame(timeline_->simulation(), shown_view_));
+  channel_.send<Event>(render_frame(timeline_->simulation(), shown_view_.view, shown_view_.slice));
 }
 
 }  // namespace tessera::host

@@ -91,10 +91,10 @@ class Server : private Observer {
   TimeShare snapshots_;
   bool state_too_large_ = false;
 
-  std::optional<View> wanted_view_;
-  View shown_view_;
+  std::optional<request::Look> wanted_view_;
+  request::Look shown_view_;
   uint64_t shown_revision_ = 0;
-  std::optional<request::Cell> probe_;
+  request::Probe probe_;
   event::Rows rows_;
   event::Status status_;
   uint64_t status_revision_ = 0;

@@ -120,12 +120,14 @@ void Server::handle(const request::Look& look) {
   const View& view = look.view;
   const InstanceInfo& info = timeline_->first_info();
   // One that does not fit was meant for the run before; the window will ask again.
-  const bool fits = view.field < info.fields.size() && view.x + view.width <= info.picture_width &&
-                    (view.y + view.height <= info.picture_height || info.lattice == Lattice::line);
-  if (fits) wanted_view_ = view;
+  const View whole = look.slice.picture(info, view.field);
+  const bool fits = view.field < info.fields.size() && view.x + view.width <= whole.width &&
+                    (view.y + view.height <= whole.height || info.lattice == Lattice::line) &&
+                    look.slice.index < look.slice.count_in(info);
+  if (fits) wanted_view_ = look;
 }
 
-void Server::handle(const request::Probe& probe) { probe_ = probe.cell; }
+void Server::handle(const request::Probe& probe) { probe_ = probe; }
 
 void Server::handle(const request::Advance& /*advance*/) {
   if (!timeline_->finished()) take_steps(1, true);

@@ -21,7 +21,7 @@ bool names_an_instruction_set(const Target& target) {
 
 template <class Element>
 std::vector<double> render_as(host::Simulation& simulation, const host::View& view) {
-  std::vector<Element> pixels(view.pixels_x * view.pixels_y);
+  std::vector<Element> pixels(view.pixel_count());
   simulation.render(view, pixels.data());
   return {pixels.begin(), pixels.end()};
 }
@@ -71,7 +71,12 @@ size_t ModelRun::field_index(const std::string& name) const {
 
 std::vector<double> ModelRun::field(const std::string& name) const {
   const host::InstanceInfo& info = simulation_->info();
-  if (!info.is_network()) return render({field_index(name), 0, 0, info.shape[1], info.shape[0]});
+  if (!info.is_network()) {
+    return render({.field = field_index(name),
+                   .width = info.picture_width,
+                   .height = info.picture_height,
+                   .depth = info.depth()});
+  }
   return render({field_index(name), 0, 0, info.shape[0], 1, info.shape[0], 1, TESSERA_VIEW_NODES});
 }
 
@@ -113,8 +118,8 @@ void ModelRun::set_live(const Settings& settings) const {
 
 void ModelRun::write(const std::string& name, std::vector<double> values) const {
   const host::InstanceInfo& info = simulation_->info();
-  simulation_->write(
-      {field_index(name), 0, 0, info.picture_width, info.picture_height, std::move(values)});
+  simulation_->write({field_index(name), 0, 0, info.picture_width, info.picture_height,
+                      std::move(values), 0, info.depth()});
 }
 
 std::string ModelRun::save() const {

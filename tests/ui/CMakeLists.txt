@@ -10,7 +10,7 @@ if(TARGET tessera-gui AND X11_FOUND)
   tessera_add_test(window
     SOURCES screen.cpp window_driver.cpp window_test.cpp
     LIBRARIES tessera_pictures tessera_rasters tessera_test_support X11::X11
-    NEEDS ${needed} epidemic shapes tessera-gui)
+    NEEDS ${needed} epidemic shapes stir_volume tessera-gui)
   # The macros of Xlib (None, Bool, Status) spoil other headers.
   set_source_files_properties(screen.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

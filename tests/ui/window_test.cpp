@@ -121,6 +121,25 @@ TEST(Window, ALineIsShownAgainstTimeAndCanBePaintedAndRewound) {
   window.await("observable.lit", "3");
 }
 
+TEST(Window, AVolumeIsShownAndPaintedSliceBySlice) {
+  const TempFolder folder;
+  create_directories(folder / "plugins");
+  copy_file(test_plugin_file("stir_volume"), folder / "plugins/stir_volume.so");
+  WindowDriver window(folder, {"stir-volume", "--paused", "--set", "height=20", "--slice", "z=4"});
+  window.point(window.spot("grid", 7.5 / 9, 2.5 / 20));
+  window.await_text("reading", "x 7  y 2  z 4");
+  window.click("slice.x");
+  window.enter("slice.index", "6");
+  window.key("b");
+  window.enter("brush.value", "55");
+  window.click(window.spot("grid", 15.5 / 20, 19.5 / 23));
+  window.await_text("reading", "x 6  y 15  z 19  ·  cell 55");
+  window.click("slice.y");
+  window.enter("slice.index", "15");
+  window.point(window.spot("grid", 5.5 / 9, 20.5 / 23));
+  window.await_text("reading", "x 5  y 15  z 20  ·  cell 55");
+}
+
 TEST(Window, KeysRunTheModel) {
   const TempFolder folder;
   WindowDriver window(folder, {"ink", "--paused", "--speed", "10"});

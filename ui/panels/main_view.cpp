@@ -91,6 +91,7 @@ void MainView::draw_centre(Desk& desk, Box box) {
   if (desk.info() != nullptr) {
     draw_timeline(desk, box.cut_bottom(px(44)).inset(px(1), 0));
     draw_map_tools(desk, box.cut_top(px(42)));
+    if (desk.info()->is_volume()) draw_slice_tools(desk, box.cut_top(px(34)));
     if (desk.map.painting) draw_brush_tools(desk, box.cut_top(px(34)));
     draw_color_key(desk, box.cut_bottom(px(40)));
     box = box.inset(px(14), 0);

@@ -35,10 +35,10 @@ std::string extent_text(const MapState& map, const host::InstanceInfo& info) {
                        grouped(map.layout().rows));
   }
   const double zoom = map.camera.zoom();
-  return fmt::format("{}   {}",
-                     info.is_network()
-                         ? grouped(info.shape[0]) + " nodes"
-                         : fmt::format("{} × {}", info.picture_width, info.picture_height),
+  std::string size = fmt::format("{} × {}", info.picture_width, info.picture_height);
+  if (info.is_network()) size = grouped(info.shape[0]) + " nodes";
+  if (info.is_volume()) size += fmt::format(" × {}", info.depth());
+  return fmt::format("{}   {}", size,
                      zoom >= 1 ? abbreviated(rounded_to_digits(zoom, 2)) + ":1"
                                : "1:" + abbreviated(rounded_to_digits(1 / zoom, 2)));
 }
@@ -155,6 +155,28 @@ void draw_map_tools(Desk& desk, Box box) {
     bind(button("brush", with_icon(icons::brush, "Brush"),
                 map.painting ? Look::chosen : Look::plain, brush_width),
          desk, "brush");
+  });
+}
+
+void draw_slice_tools(Desk& desk, Box box) {
+  strip("slice tools", box, [&] {
+    host::Slice& slice = desk.map.slice;
+    const host::InstanceInfo& info = *desk.info();
+    label("Slice at");
+    ImGui::SameLine();
+    if (const auto axis = segments("slice", {"x", "y", "z"}, slice.axis);
+        axis && axis != slice.axis)
+      slice = {static_cast<uint32_t>(*axis)};
+    tooltip("Of the other two axes, the first runs across the picture and the second down it");
+    const auto last = static_cast<double>(slice.count_in(info) - 1);
+    const auto index = static_cast<double>(slice.index_in(info));
+    ImGui::SameLine();
+    const auto typed = number_field("slice.index", index, px(64));
+    ImGui::SameLine();
+    const auto moved = slider("slice.position", index / std::max(1.0, last),
+                              {ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()});
+    if (typed) slice.index = std::llround(std::clamp(*typed, 0.0, last));
+    if (moved) slice.index = std::llround(*moved * last);
   });
 }
 

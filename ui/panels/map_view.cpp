@@ -61,10 +61,15 @@ std::string value_text(const host::Field& field, double value) {
   return readable(value) + (field.unit.empty() ? "" : " " + field.unit);
 }
 
-std::string reading_text(const host::InstanceInfo& info, const host::event::Reading& reading) {
+std::string reading_text(const host::InstanceInfo& info, const host::event::Reading& reading,
+                         const host::Slice& slice) {
   std::string text =
       fmt::format("x {}  {} {}", reading.cell.x, info.lattice == host::Lattice::line ? "step" : "y",
                   reading.cell.y);
+  if (info.is_volume()) {
+    const auto [x, y, z] = slice.by_axis(reading.cell.x, reading.cell.y, slice.index_in(info));
+    text = fmt::format("x {}  y {}  z {}", x, y, z);
+  }
   if (info.is_network()) text = reading.node.empty() ? "no node" : "node " + reading.node;
   for (size_t field = 0; field < reading.values.size(); ++field) {
     text += fmt::format("  ·  {} {}", info.fields[field].name,
@@ -108,8 +113,8 @@ void MapView::draw(Desk& desk, Box box) {
     follow_pointer(desk, pointer);
     const std::optional<host::request::Cell> cell =
         hovered ? camera.cell_at(pointer) : std::nullopt;
-    session.probe(cell);
-    session.look(camera.view(desk.map.field));
+    session.probe(cell, desk.map.slice);
+    session.look(camera.view(desk.map.field), desk.map.slice);
 
     draw_picture(desk, box);
     desk.map.outlines_cells = camera.zoom() >= px(14);
@@ -125,7 +130,7 @@ void MapView::draw(Desk& desk, Box box) {
     if (desk.map.picking_for) {
       draw_caption(above, "Click the map to take its colour");
     } else if (cell && session.status().reading) {
-      draw_caption(above, reading_text(info, *session.status().reading));
+      draw_caption(above, reading_text(info, *session.status().reading, desk.map.slice));
     }
     if (hovered && desk.map.painting && !desk.map.picking_for) draw_brush_outline(desk.map);
     report::box("grid", grid);

@@ -17,6 +17,7 @@ void draw_parameter(Desk& desk, size_t index);
 
 // These need a run.
 void draw_map_tools(Desk& desk, Box box);
+void draw_slice_tools(Desk& desk, Box box);
 void draw_brush_tools(Desk& desk, Box box);
 void draw_color_key(Desk& desk, Box box);
 void draw_timeline(Desk& desk, Box box);

@@ -32,7 +32,11 @@ bool MapState::follow(const Session* session) {
   if (session->info() != info_) {
     const auto before = std::exchange(info_, session->info());
     picking_for.reset();
-    if (info_ && (!before || before->fields != info_->fields)) adopt_fields(session->model());
+    if (info_ && (!before || before->fields != info_->fields)) {
+      adopt_fields(session->model());
+      slice = session->first_slice();
+    }
+    if (info_ && slice.index >= slice.count_in(*info_)) slice.index.reset();
   }
   step_ = session->status().step;
   if (session->frame()) colorist_.submit(job_for(session->frame()));
@@ -48,7 +52,8 @@ ColorJob MapState::job_for(const std::shared_ptr<const host::Frame>& frame) cons
 
 host::CellLayout MapState::layout() const {
   constexpr uint64_t most_first_rows = 1024;
-  host::CellLayout layout = host::CellLayout::of(*info_);
+  const host::View picture = slice.picture(*info_, 0);
+  host::CellLayout layout{picture.width, picture.height, info_->lattice};
   if (layout.lattice != host::Lattice::line) return layout;
   layout.rows = std::min(layout.columns, most_first_rows);
   layout.rows *= std::bit_ceil(step_ / layout.rows + 1);
@@ -77,6 +82,7 @@ void MapState::adopt_fields(const host::ModelDescriptor& model) {
   painting = false;
   camera.fit();
   brush.radius = std::round(std::max(info_->picture_width, info_->picture_height) / 100.0);
+  if (info_->is_volume()) brush.radius = std::max(brush.radius, 3.0);
   if (can_paint()) aim_brush(paintable_.front());
   show_field(info_->shown_field());
 }
@@ -104,6 +110,12 @@ host::Stroke MapState::stroke(Point from, Point to) const {
   const host::Field& target = info_->fields[brush.field];
   host::Stroke stroke{target.name, cell(from).x, cell(from).y,
                       cell(to).x,  cell(to).y,   brush.radius};
+  if (info_->is_volume()) {
+    const auto index = static_cast<int64_t>(slice.index_in(*info_));
+    const auto [x, y, z] = slice.by_axis(stroke.x, stroke.y, index);
+    const auto [to_x, to_y, to_z] = slice.by_axis(stroke.to_x, stroke.to_y, index);
+    stroke = {target.name, x, y, to_x, to_y, brush.radius, 0, "", z, to_z};
+  }
   if (target.categories.empty()) {
     stroke.value = brush.value;
   } else {
@@ -118,7 +130,7 @@ host::request::Save MapState::save_request(host::request::Save::Kind kind,
   if (info_->lattice == host::Lattice::line) {
     cells.height = std::clamp(step_ + 1, cells.y + 1, cells.y + cells.height) - cells.y;
   }
-  return {kind, file, cells, choices_.at(field).palette, choices_.at(field).range};
+  return {kind, file, cells, choices_.at(field).palette, choices_.at(field).range, slice};
 }
 
 std::optional<uint32_t> color_under(const ColoredFrame& colored, host::request::Cell cell) {

@@ -34,13 +34,15 @@ class MapState {
   void aim_brush(size_t index);
   /// A line's has rows for the steps so far, and twice as many whenever those are full.
   [[nodiscard]] host::CellLayout layout() const;
-  /// Between two places of the grid. A line is painted as it is now, whatever their rows.
+  /// Between two places of the grid. A line is painted as it is now, whatever their rows. A volume
+  /// is painted with a ball whose centre is in the slice.
   [[nodiscard]] host::Stroke stroke(Point from, Point to) const;
   [[nodiscard]] host::request::Save save_request(host::request::Save::Kind kind,
                                                  const std::filesystem::path& file) const;
 
   Camera camera;
   size_t field = 0;
+  host::Slice slice;
   Brush brush;
   bool painting = false;
   bool outlines_cells = false;

@@ -32,6 +32,7 @@ Session::Session(host::CatalogEntry entry, SessionStart start, Notices& notices,
       options_(std::move(start.options)),
       form_(entry_.model, start.spec),
       pace_(start.pace),
+      first_slice_(host::Slice::parse(start.spec.slice)),
       spec_(std::move(start.spec)),
       history_(spec_.changes, options_.snapshot_budget) {
   const bool is_result = !start.result_folder.empty();
@@ -165,14 +166,14 @@ void Session::edit(const std::optional<host::Setting>& setting) {
   if (setting) send(host::request::Edit{{.set = {*setting}}});
 }
 
-void Session::look(const host::View& view) {
-  if (!is_alive() || asked_view_ == view) return;
-  asked_view_ = view;
-  send(host::request::Look{view});
+void Session::look(const host::View& view, const host::Slice& slice) {
+  const host::request::Look look{view, slice};
+  if (is_alive() && std::exchange(asked_view_, look) != look) send(look);
 }
 
-void Session::probe(std::optional<host::request::Cell> cell) {
-  if (is_alive() && std::exchange(probe_, cell) != cell) send(host::request::Probe{cell});
+void Session::probe(std::optional<host::request::Cell> cell, const host::Slice& slice) {
+  const host::request::Probe probe{cell, slice};
+  if (is_alive() && std::exchange(probe_, probe) != probe) send(probe);
 }
 
 host::RunSpec Session::run_so_far() const {

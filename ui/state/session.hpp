@@ -70,10 +70,12 @@ class Session {
   void switch_backend(host::Backend backend) { send(host::request::SwitchBackend{backend}); }
   void enter(size_t parameter, const std::string& text) { edit(form_.enter(parameter, text)); }
   void reset(size_t parameter) { edit(form_.reset(parameter)); }
+  /// As the run file or the command line gave it.
+  [[nodiscard]] host::Slice first_slice() const { return first_slice_; }
   void paint(const host::Stroke& stroke) { send(host::request::Edit{{.paint = {stroke}}}); }
   /// Call it for each frame drawn: the worker renders no more than the window shows.
-  void look(const host::View& view);
-  void probe(std::optional<host::request::Cell> cell);
+  void look(const host::View& view, const host::Slice& slice = {});
+  void probe(std::optional<host::request::Cell> cell, const host::Slice& slice = {});
 
   /// The run up to the present step, which `tessera run` replays.
   [[nodiscard]] host::RunSpec run_so_far() const;
@@ -131,6 +133,7 @@ class Session {
   host::Instant last_heard_;
   std::string failure_;
 
+  host::Slice first_slice_;
   host::RunSpec spec_;  ///< its changes are in the history
   host::History history_;
   std::shared_ptr<const host::InstanceInfo> info_;
@@ -140,8 +143,8 @@ class Session {
   std::shared_ptr<std::optional<SeriesStore>> loading_series_;  ///< a result folder's
   std::deque<std::string> notes_;
   std::shared_ptr<const host::event::Frame> frame_;
-  std::optional<host::View> asked_view_;
-  std::optional<host::request::Cell> probe_;
+  std::optional<host::request::Look> asked_view_;
+  host::request::Probe probe_;
 };
 
 }  // namespace tessera::ui

@@ -41,7 +41,7 @@ void Session::take(host::event::Opened& opened) {
   status_ = {.backend = status_.backend};
   frame_.reset();
   asked_view_.reset();
-  probe_.reset();
+  probe_ = {};
   loading_series_.reset();
   if (opening.carries_over) notices_.tell(what_changed() + " and goes on from here.");
   if (!opening.result_folder.empty()) load_series(opening.result_folder / "series.csv");

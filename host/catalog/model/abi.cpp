@@ -16,6 +16,7 @@ namespace {
 constexpr uint64_t most_list_entries = uint64_t{1} << 16;
 constexpr uint64_t most_array_entries = uint64_t{1} << 26;
 constexpr uint64_t longest_side = uint64_t{1} << 40;
+constexpr uint64_t most_cells = uint64_t{1} << 60;
 constexpr uint64_t known_field_flags = 2 * TESSERA_FIELD_OVERLAY - 1;
 
 void insist(bool holds, const std::string& owner, std::string_view otherwise) {
@@ -205,6 +206,14 @@ void note_extensions(const tessera_model& abi, ModelDescriptor& model) {
   note_extension<tessera_ext_write>(abi, model, &tessera_ext_write::write);
 }
 
+// In any other place, and in ABI 1.0, it may be the depth of water or of a search.
+bool has_depth(const tessera_model& abi, const std::vector<Parameter>& parameters) {
+  const auto depth = index_of(parameters, "depth");
+  return TESSERA_HAS(tessera_model, &abi, about) && depth > 0U &&
+         parameters[*depth].type == ParameterType::integer &&
+         parameters[*depth - 1].name == "height";
+}
+
 void read_model_body(const tessera_model& abi, ModelDescriptor& model) {
   for (const Backend backend : {Backend::cpu, Backend::cuda}) {
     if ((abi.backends & static_cast<uint32_t>(backend)) != 0) model.backends.push_back(backend);
@@ -217,6 +226,7 @@ void read_model_body(const tessera_model& abi, ModelDescriptor& model) {
   if (TESSERA_HAS(tessera_model, &abi, about)) model.about = text_or_empty(abi.about);
   model.parameters =
       read_named_list(abi.parameters, abi.parameter_count, "parameter", read_parameter);
+  model.has_depth = has_depth(abi, model.parameters);
   model.presets = read_named_list(abi.presets, abi.preset_count, "preset", read_preset);
   model.fields = read_named_list(abi.fields, abi.field_count, "field", read_field);
   model.observables =
@@ -236,7 +246,7 @@ Values read_resolved(const tessera_value* const* list, const ModelDescriptor& mo
 
 bool is_plausible_size(uint64_t width, uint64_t height) {
   return width > 0 && height > 0 && width <= longest_side && height <= longest_side &&
-         width <= (uint64_t{1} << 60) / height;
+         width <= most_cells / height;
 }
 
 std::shared_ptr<const Backdrop> read_backdrop(const tessera_backdrop* pointer) {
@@ -253,7 +263,9 @@ Lattice read_lattice(const tessera_instance_info& abi) {
   insist(abi.lattice <= TESSERA_LATTICE_LINE, "it",
          fmt::format("has the unknown lattice {}", abi.lattice));
   const Lattice lattice{abi.lattice};
-  insist(lattice == Lattice::square || abi.rank == 2, "it", "is a network, and so has no lattice");
+  insist(
+      lattice == Lattice::square || abi.rank == 2, "it",
+      abi.rank == 1 ? "is a network, and so has no lattice" : "is a volume, whose cells are cubes");
   insist(lattice != Lattice::line || abi.picture_height == 1, "it",
          "is a line, so its height must be 1");
   return lattice;
@@ -279,21 +291,24 @@ void check_roles(const InstanceInfo& info) {
 
 InstanceInfo read_info_body(const tessera_instance_info& abi, const ModelDescriptor& model,
                             const Values& given) {
-  insist((abi.rank == 1 || abi.rank == 2) && abi.shape != nullptr, "it",
-         fmt::format("has rank {} or no shape; ranks 1 and 2 are supported", abi.rank));
+  insist(abi.rank >= 1 && abi.rank <= 3 && abi.shape != nullptr, "it",
+         fmt::format("has rank {} or no shape; ranks 1 to 3 are supported", abi.rank));
   InstanceInfo info{{abi.shape, abi.shape + abi.rank}, abi.picture_width, abi.picture_height};
-  insist(is_plausible_size(info.shape.back(), info.is_network() ? 1 : info.shape[0]), "its shape",
-         "is empty or impossibly large");
+  const uint64_t width = info.shape.back();
+  const uint64_t height = info.is_network() ? 1 : info.shape[abi.rank - 2];
+  insist(is_plausible_size(width, height) && info.depth() > 0 &&
+             info.depth() <= std::min(longest_side, most_cells / (width * height)),
+         "its shape", "is empty or impossibly large");
   insist(is_plausible_size(abi.picture_width, abi.picture_height), "its picture",
          "is empty or impossibly large");
-  insist(info.is_network() || info.shape == std::vector{abi.picture_height, abi.picture_width},
+  insist(info.is_network() || (width == abi.picture_width && height == abi.picture_height),
          "its picture", "must have the lattice's own size");
   info.fields = read_named_list(abi.fields, abi.field_count, "field", read_field);
   insist(!info.fields.empty(), "it", "has no field");
   info.observables =
       read_named_list(abi.observables, abi.observable_count, "observable", read_observable);
   info.values = abi.values != nullptr ? read_resolved(abi.values, model) : given;
-  info.backdrop = read_backdrop(abi.backdrop);
+  if (!info.is_volume()) info.backdrop = read_backdrop(abi.backdrop);
   info.updates_per_step = abi.updates_per_step != 0 ? abi.updates_per_step : info.cell_count();
   info.memory_bytes = abi.memory_bytes;
   info.lattice = read_lattice(abi);

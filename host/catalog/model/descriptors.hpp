@@ -159,7 +159,8 @@ struct ModelDescriptor {
   std::vector<Observable> observables;
   std::vector<std::string> extensions;  ///< the TESSERA_EXT_* names that it offers
   std::string about;
-  ModelText source;  ///< empty for a plugin's own model
+  ModelText source;        ///< empty for a plugin's own model
+  bool has_depth = false;  ///< its parameter `depth` is the third side of its grid
 
   [[nodiscard]] bool supports(Backend backend) const;
   [[nodiscard]] bool offers(const std::string& extension) const;
@@ -186,7 +187,7 @@ enum class Lattice : uint32_t {
 [[nodiscard]] std::string to_string(Lattice lattice);
 
 struct InstanceInfo {
-  std::vector<uint64_t> shape;  ///< {height, width} or {nodes}
+  std::vector<uint64_t> shape;  ///< {nodes}, {height, width} or {depth, height, width}
   uint64_t picture_width = 0;
   uint64_t picture_height = 0;
   std::vector<Field> fields;
@@ -199,6 +200,9 @@ struct InstanceInfo {
   std::string kernels;
 
   [[nodiscard]] bool is_network() const { return shape.size() == 1; }
+  [[nodiscard]] bool is_volume() const { return shape.size() == 3; }
+  /// 1 unless it is a volume.
+  [[nodiscard]] uint64_t depth() const { return is_volume() ? shape[0] : 1; }
   [[nodiscard]] uint64_t cell_count() const;
   /// The field marked as shown, or else the first that is no overlay.
   [[nodiscard]] size_t shown_field() const;

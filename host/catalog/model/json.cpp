@@ -211,6 +211,7 @@ void to_json(Json& json, const ModelDescriptor& model) {
           {"fields", model.fields},
           {"observables", model.observables},
           {"extensions", model.extensions},
+          {"has_depth", model.has_depth},
           {"about", model.about}};
   if (!model.source.empty())
     json.update({{"file", model.source.file}, {"text", model.source.text}});
@@ -232,6 +233,7 @@ void from_json(const Json& json, ModelDescriptor& model) {
   json.at("extensions").get_to(model.extensions);
   json.at("about").get_to(model.about);
   if (json.contains("text")) model.source = {json.at("file"), json.at("text")};
+  model.has_depth = json.value("has_depth", false);
 }
 
 void to_json(Json& json, const InstanceInfo& info) {

@@ -27,7 +27,7 @@ void check_value(const Parameter& parameter, const Value& value);
 /// Splits "KEY=VALUE". `source` is the flag that gave it.
 [[nodiscard]] Setting parse_setting(std::string_view text, const std::string& source);
 
-/// The parameters that a key sets: one, or for `size` the width and the height.
+/// The parameters that a key sets: one, or for `size` the width, the height and any depth.
 [[nodiscard]] std::vector<size_t> parameters_named(const ModelDescriptor& model,
                                                    std::string_view key);
 

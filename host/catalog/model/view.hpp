@@ -20,6 +20,7 @@ struct View {
   uint64_t depth = 1;
   uint64_t pixels_z = depth;
 
+  [[nodiscard]] uint64_t pixel_count() const { return pixels_x * pixels_y * pixels_z; }
   [[nodiscard]] tessera_view abi() const {
     return {sizeof(tessera_view),
             mode,

@@ -254,11 +254,14 @@ class RunFileReader {
   }
 
   [[nodiscard]] Stroke stroke(const toml::table& table) const {
-    allow_keys(table, {"field", "x", "y", "to_x", "to_y", "radius", "value"});
+    allow_keys(table, {"field", "x", "y", "z", "to_x", "to_y", "to_z", "radius", "value"});
     require_keys(table, {"field", "x", "y", "value"}, "a stroke");
     Stroke stroke{text(table, "field"), coordinate(table, "x", 0), coordinate(table, "y", 0)};
     stroke.to_x = coordinate(table, "to_x", stroke.x);
     stroke.to_y = coordinate(table, "to_y", stroke.y);
+    if (table.contains("to_z")) require_keys(table, {"z"}, "a stroke with to_z");
+    if (table.contains("z")) stroke.z = coordinate(table, "z", 0);
+    stroke.to_z = coordinate(table, "to_z", stroke.z.value_or(0));
     stroke.radius = number(table, "radius", 0);
     if (stroke.radius < 0) throw wrong(*table.get("radius"), "radius must be at least 0");
     if (table.get("value")->is_string()) stroke.category = text(table, "value");

@@ -16,7 +16,7 @@ struct InputFile {
   std::string field;
   std::filesystem::path file;  ///< absolute
   // As they are typed, or empty.
-  std::string place;     ///< "centre" or "X,Y": where it lies in a larger grid
+  std::string place;     ///< "centre", "X,Y" or "X,Y,Z": where it lies in a larger grid
   std::string surround;  ///< the value of the cells around it there
   std::string mask;      ///< "black" or "white": what becomes 1 in a picture, as the rest becomes 0
 
@@ -28,7 +28,8 @@ inline constexpr std::array<std::pair<const char*, std::string InputFile::*>, 3>
     {{"place", &InputFile::place}, {"surround", &InputFile::surround}, {"mask", &InputFile::mask}}};
 
 /// Sets every cell of the picture within `radius` of the line from (x, y) to (to_x, to_y).
-/// Radius 0 is one cell wide. What lies outside the picture is cut off.
+/// Radius 0 is one cell wide. What lies outside the picture is cut off. In a volume the line
+/// runs from z to to_z, and the brush is a ball.
 struct Stroke {
   std::string field;
   int64_t x = 0;
@@ -37,7 +38,9 @@ struct Stroke {
   int64_t to_y = y;
   double radius = 0;
   double value = 0;
-  std::string category;  ///< if not empty, names the value instead
+  std::string category;      ///< if not empty, names the value instead
+  std::optional<int64_t> z;  ///< in a volume, and only there
+  int64_t to_z = z.value_or(0);
 
   bool operator==(const Stroke&) const = default;
 };
@@ -106,6 +109,7 @@ struct RunSpec {
   std::optional<uint64_t> every;
   std::optional<uint64_t> frames;
   std::optional<uint64_t> average_from;
+  std::string slice;            ///< of a volume, for its pictures; as Slice::parse takes it
   std::vector<Change> changes;  ///< by step; those of one step in the order written
   SweepSpec sweep;
   RunRecord record;
@@ -124,6 +128,7 @@ struct RunSpec {
     visit("average_from", spec.average_from);
     visit("model_file", spec.source.file);
     visit("model_text", spec.source.text);
+    visit("slice", spec.slice);
     visit("parameters", spec.parameters);
     visit("inputs", spec.inputs);
     visit("change", spec.changes);

@@ -67,11 +67,13 @@ std::string input_line(const InputFile& input) {
 }
 
 std::string stroke_line(const Stroke& stroke) {
-  const bool is_line = stroke.to_x != stroke.x || stroke.to_y != stroke.y;
+  std::string ends = fmt::format("x = {}, y = {}, ", stroke.x, stroke.y);
+  if (stroke.z) ends += fmt::format("z = {}, ", *stroke.z);
+  if (stroke.to_x != stroke.x || stroke.to_y != stroke.y)
+    ends += fmt::format("to_x = {}, to_y = {}, ", stroke.to_x, stroke.to_y);
+  if (stroke.z && stroke.to_z != *stroke.z) ends += fmt::format("to_z = {}, ", stroke.to_z);
   return fmt::format(
-      "  {{ field = {}, x = {}, y = {}, {}radius = {}, value = {} }},", toml_string(stroke.field),
-      stroke.x, stroke.y,
-      is_line ? fmt::format("to_x = {}, to_y = {}, ", stroke.to_x, stroke.to_y) : "",
+      "  {{ field = {}, {}radius = {}, value = {} }},", toml_string(stroke.field), ends,
       toml_real(stroke.radius),
       stroke.category.empty() ? toml_real(stroke.value) : toml_string(stroke.category));
 }

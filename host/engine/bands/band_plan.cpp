@@ -39,6 +39,9 @@ uint64_t most_useful_rows(const BandNeeds& needs, uint64_t halo) {
 
 // Ghost rows cost in proportion to the depth, and the pause after a trip in inverse proportion.
 uint64_t best_resident_depth(const BandNeeds& needs) {
+  // Planes are few and large: each step of a trip adds three planes' work, and the pause is slight.
+  if (needs.rows_are_planes)
+    return std::clamp<uint64_t>(std::bit_floor(needs.rows / 32 / reach_of(needs)), 4, 16);
   if (needs.backend == Backend::cpu) return deepest_cpu_trip;
   constexpr uint64_t whole_passes = 48;  // a multiple of every usual number of steps a pass
   constexpr double bytes_at_one_unit = 1 << 18;

@@ -28,6 +28,7 @@ struct BandNeeds {
   uint64_t rows = 0;
   Backend backend = Backend::cpu;
   unsigned lanes = 0;  ///< slices in flight at once; 0 for what suits the back end
+  bool rows_are_planes = false;
 };
 
 /// Ghost rows never reach past the next slice, so they can be read where they lie.

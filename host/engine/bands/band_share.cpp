@@ -16,13 +16,27 @@ namespace {
 
 constexpr uint64_t relayed_piece_bytes = uint64_t{4} << 20;
 
-// The rows of pixels whose first cells lie in `rows`.
-RowRange pixel_rows(const View& view, RowRange rows) {
-  const auto first_from = [&](uint64_t row) {
-    const __uint128_t cells = std::clamp(row, view.y, view.y + view.height) - view.y;
-    return static_cast<uint64_t>((cells * view.pixels_y + view.height - 1) / view.height);
-  };
-  return {first_from(rows.first), first_from(rows.end()) - first_from(rows.first)};
+// A view along the axis that bands divide: y, or in a volume z.
+struct BandedView {
+  BandedView(const InstanceInfo& info, const View& view)
+      : cells(info.is_volume() ? RowRange{view.z, view.depth} : RowRange{view.y, view.height}),
+        pixels(info.is_volume() ? view.pixels_z : view.pixels_y) {}
+
+  // The rows of pixels whose first cells lie in `rows`.
+  [[nodiscard]] RowRange pixel_rows(RowRange rows) const {
+    const auto first_from = [&](uint64_t row) {
+      const __uint128_t before = std::clamp(row, cells.first, cells.end()) - cells.first;
+      return static_cast<uint64_t>((before * pixels + cells.count - 1) / cells.count);
+    };
+    return {first_from(rows.first), first_from(rows.end()) - first_from(rows.first)};
+  }
+
+  RowRange cells;
+  uint64_t pixels;
+};
+
+std::string counted_rows(const InstanceInfo& info, uint64_t rows) {
+  return counted(rows, info.is_volume() ? "plane" : "row");
 }
 
 std::string exact_bytes(uint64_t bytes) {
@@ -34,7 +48,7 @@ std::string exact_bytes(uint64_t bytes) {
 tessera_band_layout band_layout(const Instance& instance) {
   tessera_band_layout layout{sizeof(tessera_band_layout)};
   instance.call(instance.require<tessera_ext_bands>("run in bands").layout, &layout);
-  if (instance.info().shape.size() != 2 || layout.row_bytes == 0 || layout.partial_bytes == 0) {
+  if (instance.info().is_network() || layout.row_bytes == 0 || layout.partial_bytes == 0) {
     throw failure(instance.model().descriptor().name + ": its bands are not rows of a lattice");
   }
   return layout;
@@ -50,7 +64,8 @@ BandShare::BandShare(std::unique_ptr<Instance> instance, const BandOptions& opti
   const uint64_t most_ranks = std::max<uint64_t>(1, height / ghost_rows(layout_, 1));
   if (static_cast<uint64_t>(place_.size) > most_ranks) {
     throw bad_input(fmt::format("{}: a grid of {} can be split over {} at most, not {}",
-                                instance_->model().descriptor().name, counted(height, "row"),
+                                instance_->model().descriptor().name,
+                                counted_rows(instance_->info(), height),
                                 counted(most_ranks, "rank"), place_.size));
   }
   hold_rows(options);
@@ -61,7 +76,9 @@ BandShare::BandShare(std::unique_ptr<Instance> instance, const BandOptions& opti
 
 void BandShare::hold_rows(const BandOptions& options) {
   const RowRange rows = rows_of(place_.rank);
-  const BandNeeds needs{layout_, rows.count, instance_->setup().backend, options.lanes};
+  const InstanceInfo& info = instance_->info();
+  const BandNeeds needs{layout_, rows.count, instance_->setup().backend, options.lanes,
+                        info.is_volume()};
   const uint64_t least = least_working_memory(needs);
   const uint64_t limit = options.memory_limit.value_or(std::numeric_limits<uint64_t>::max());
   const std::string& name = instance_->model().descriptor().name;
@@ -69,14 +86,16 @@ void BandShare::hold_rows(const BandOptions& options) {
   if (rows.count < ghost_rows(layout_, 1) ||
       (ranks_ == nullptr && limit < unsliced && unsliced < least)) {
     throw PluginError(TESSERA_OUT_OF_MEMORY,
-                      fmt::format("{}: a grid of {} is too low to slice, and whole it needs {}",
-                                  name, counted(rows.count, "row"), exact_bytes(unsliced)));
+                      fmt::format("{}: a grid of {} is too {} to slice, and whole it needs {}",
+                                  name, counted_rows(info, rows.count),
+                                  info.is_volume() ? "thin" : "low", exact_bytes(unsliced)));
   }
   if (limit < least) {
     throw PluginError(
         TESSERA_OUT_OF_MEMORY,
-        fmt::format("--memory-limit is too small for {} at this width: the least that works is {}",
-                    name, exact_bytes(least)));
+        fmt::format(
+            "--memory-limit is too small for {} at this width{}: the least that works is {}", name,
+            info.is_volume() ? " and height" : "", exact_bytes(least)));
   }
   const uint64_t share = memory_share(instance_->setup(), place_);
   if (const auto resident = plan_resident_bands(needs, std::min(limit, share - share / 16))) {
@@ -143,22 +162,23 @@ bool BandShare::measure() {
 }
 
 void BandShare::render(const View& view, void* pixels) {
-  const uint64_t pixel_row_bytes =
-      view.pixels_x * element_bytes(instance_->info().fields[view.field].element);
+  const BandedView banded(instance_->info(), view);
+  const uint64_t pixel_row_bytes = view.pixel_count() / banded.pixels *
+                                   element_bytes(instance_->info().fields[view.field].element);
   const auto bands = rows_->bands_with_margins(std::bind_front(&BandShare::exchange, this));
   Bytes own_pixels;
   if (pixels == nullptr) {
-    if (pixel_rows(view, rows_of(place_.rank)).count == 0) return;
-    own_pixels.resize(view.pixels_y * pixel_row_bytes);
+    if (banded.pixel_rows(rows_of(place_.rank)).count == 0) return;
+    own_pixels.resize(banded.pixels * pixel_row_bytes);
     pixels = own_pixels.data();
   }
   const tessera_view abi_view = view.abi();
   for (const tessera_band& band : bands) {
-    if (pixel_rows(view, {band.first_row, band.rows}).count > 0)
+    if (banded.pixel_rows({band.first_row, band.rows}).count > 0)
       instance_->call(calls_.render, &band, &abi_view, pixels);
   }
   const auto pixels_of = [&](int rank) {
-    const RowRange rows = pixel_rows(view, rows_of(rank));
+    const RowRange rows = banded.pixel_rows(rows_of(rank));
     return std::span(static_cast<std::byte*>(pixels) + rows.first * pixel_row_bytes,
                      rows.count * pixel_row_bytes);
   };
@@ -168,9 +188,10 @@ void BandShare::render(const View& view, void* pixels) {
 
 void BandShare::write(const Patch& patch) {
   const tessera_patch abi_patch = patch.abi();
-  rows_->for_each_band({patch.y, patch.height}, [&](const tessera_band& band) {
-    instance_->call(calls_.write, &band, &abi_patch);
-  });
+  const RowRange rows = instance_->info().is_volume() ? RowRange{patch.z, patch.depth}
+                                                      : RowRange{patch.y, patch.height};
+  rows_->for_each_band(
+      rows, [&](const tessera_band& band) { instance_->call(calls_.write, &band, &abi_patch); });
 }
 
 void BandShare::for_each_piece(

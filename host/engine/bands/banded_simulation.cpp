@@ -12,7 +12,8 @@ enum class BandOrder : uint32_t { end, trip, measure, render, set_live, write, s
 
 void follow_write(BandShare& share, MessageReader& order) {
   Patch patch;
-  order.read(patch.field, patch.x, patch.y, patch.width, patch.height, patch.values);
+  order.read(patch.field, patch.x, patch.y, patch.width, patch.height, patch.values, patch.z,
+             patch.depth);
   share.write(patch);
 }
 
@@ -164,7 +165,7 @@ void BandedSimulation::write(const Patch& patch) {
   check_patch(info(), patch);
   forget_sums();
   on_all_ranks(Message(BandOrder::write, patch.field, patch.x, patch.y, patch.width, patch.height,
-                       patch.values),
+                       patch.values, patch.z, patch.depth),
                [&] { share_.write(patch); });
 }
 

@@ -64,7 +64,8 @@ SlicedRows::SlicedRows(const Instance& instance, const tessera_band_layout& layo
     : HeldRows(instance, layout, plan.lanes), rows_(rows) {
   const uint64_t longest = rows.part(0, plan.slices).count;
   require_memory((plan.slices + plan.spares) * longest * layout.row_bytes,
-                 fmt::format("holding {} rows of the grid", rows.count));
+                 fmt::format("holding {} {} of the grid", rows.count,
+                             instance.info().is_volume() ? "planes" : "rows"));
   while (slices_.size() < plan.slices) slices_.push_back(allocate(longest));
   while (spares_.size() < plan.spares) spares_.push_back(allocate(longest));
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -14,6 +15,7 @@ namespace tessera::host {
 namespace {
 
 constexpr int64_t patch_side = 1024;
+constexpr int64_t volume_patch_side = 64;
 
 Values changed_values(const Simulation& simulation, const std::vector<Setting>& settings) {
   const ModelDescriptor& model = simulation.model();
@@ -34,6 +36,10 @@ Values changed_values(const Simulation& simulation, const std::vector<Setting>& 
 }
 
 size_t painted_field(const InstanceInfo& info, const Stroke& stroke) {
+  if (stroke.z.has_value() != info.is_volume()) {
+    throw bad_input(stroke.z ? "the model is not 3D, so a stroke has no z"
+                             : "the model is 3D, so a stroke needs z");
+  }
   std::vector<Field> writable = info.fields;
   std::erase_if(writable, [](const Field& field) { return !field.has(TESSERA_FIELD_WRITABLE); });
   const auto index = index_of(info.fields, stroke.field);
@@ -61,41 +67,50 @@ double painted_value(const Field& field, const Stroke& stroke) {
 }
 
 // Without a division, whole-number coordinates give exact answers on every machine.
-bool within_reach(const Stroke& stroke, Lattice lattice, int64_t x, int64_t y, double reach) {
+bool within_reach(const Stroke& stroke, Lattice lattice, int64_t x, int64_t y, int64_t z,
+                  double reach) {
   const bool hexagonal = lattice == Lattice::hexagonal;
   const double shift = hexagonal ? 0.5 : 0;
   const double row_squared = hexagonal ? 0.75 : 1;
-  const auto from_start = [&](int64_t column, int64_t row) {
-    return std::pair(static_cast<double>(column - stroke.x) + shift * ((row & 1) - (stroke.y & 1)),
-                     static_cast<double>(row - stroke.y));
+  const auto from_start = [&](int64_t column, int64_t row, int64_t plane) {
+    return std::array{static_cast<double>(column - stroke.x) + shift * ((row & 1) - (stroke.y & 1)),
+                      static_cast<double>(row - stroke.y),
+                      static_cast<double>(plane - stroke.z.value_or(0))};
   };
-  const auto squared = [&](double across, double down) {
-    return across * across + row_squared * down * down;
+  const auto squared = [&](double across, double down, double through) {
+    return across * across + row_squared * down * down + through * through;
   };
-  const auto [dx, dy] = from_start(stroke.to_x, stroke.to_y);
-  const auto [px, py] = from_start(x, y);
-  const double along = px * dx + row_squared * py * dy;
-  if (along <= 0) return squared(px, py) <= reach * reach;
-  if (along >= squared(dx, dy)) return squared(px - dx, py - dy) <= reach * reach;
-  const double across = px * dy - py * dx;
-  return row_squared * across * across <= reach * reach * squared(dx, dy);
+  const auto [dx, dy, dz] = from_start(stroke.to_x, stroke.to_y, stroke.to_z);
+  const auto [px, py, pz] = from_start(x, y, z);
+  const double along = px * dx + row_squared * py * dy + pz * dz;
+  if (along <= 0) return squared(px, py, pz) <= reach * reach;
+  if (along >= squared(dx, dy, dz)) return squared(px - dx, py - dy, pz - dz) <= reach * reach;
+  return squared(py * dz - pz * dy, px * dy - py * dx, pz * dx - px * dz) <=
+         reach * reach * squared(dx, dy, dz);
 }
 
-// Half a cell keeps the thinnest line unbroken.
-double reach_of(const Stroke& stroke) { return std::clamp(stroke.radius, 0.5, 0x1p42); }
+// Half a cell keeps the thinnest line unbroken; oblique to all axes, it needs half a diagonal.
+double reach_of(const Stroke& stroke) {
+  const bool is_oblique =
+      stroke.x != stroke.to_x && stroke.y != stroke.to_y && stroke.z.value_or(0) != stroke.to_z;
+  return std::clamp(stroke.radius, is_oblique ? 0.71 : 0.5, 0x1p42);
+}
 
 // False if the stroke misses the patch.
 bool fill_patch(Patch& patch, Lattice lattice, const Stroke& stroke, double value) {
   const double reach = reach_of(stroke);
-  const auto left = static_cast<int64_t>(patch.x);
-  const auto top = static_cast<int64_t>(patch.y);
-  if (!within_reach(stroke, lattice, left, top, reach + 2 * patch_side)) return false;
-  patch.values.assign(patch.width * patch.height, std::numeric_limits<double>::quiet_NaN());
+  const auto reaches = [&](uint64_t x, uint64_t y, uint64_t z, double distance) {
+    return within_reach(stroke, lattice, static_cast<int64_t>(patch.x + x),
+                        static_cast<int64_t>(patch.y + y), static_cast<int64_t>(patch.z + z),
+                        distance);
+  };
+  if (!reaches(0, 0, 0, reach + static_cast<double>(patch.width + patch.height + patch.depth)))
+    return false;
+  const uint64_t plane = patch.width * patch.height;
+  patch.values.assign(plane * patch.depth, std::numeric_limits<double>::quiet_NaN());
   bool touched = false;
   for (uint64_t index = 0; index < patch.values.size(); ++index) {
-    const auto column = static_cast<int64_t>(index % patch.width);
-    const auto row = static_cast<int64_t>(index / patch.width);
-    if (!within_reach(stroke, lattice, left + column, top + row, reach)) continue;
+    if (!reaches(index % patch.width, index % plane / patch.width, index / plane, reach)) continue;
     patch.values[index] = value;
     touched = true;
   }
@@ -114,13 +129,19 @@ void paint(Simulation& simulation, const Stroke& stroke) {
   };
   const auto [left, right] = span(stroke.x, stroke.to_x, info.picture_width);
   const auto [top, bottom] = span(stroke.y, stroke.to_y, info.picture_height);
-  for (int64_t y = top; y < bottom; y += patch_side) {
-    for (int64_t x = left; x < right; x += patch_side) {
-      patch.x = x;
-      patch.y = y;
-      patch.width = std::min(patch_side, right - x);
-      patch.height = std::min(patch_side, bottom - y);
-      if (fill_patch(patch, info.lattice, stroke, value)) simulation.write(patch);
+  const auto [front, back] = span(stroke.z.value_or(0), stroke.to_z, info.depth());
+  const int64_t side = info.is_volume() ? volume_patch_side : patch_side;
+  for (int64_t z = front; z < back; z += side) {
+    for (int64_t y = top; y < bottom; y += side) {
+      for (int64_t x = left; x < right; x += side) {
+        patch.x = x;
+        patch.y = y;
+        patch.z = z;
+        patch.width = std::min(side, right - x);
+        patch.height = std::min(side, bottom - y);
+        patch.depth = std::min(side, back - z);
+        if (fill_patch(patch, info.lattice, stroke, value)) simulation.write(patch);
+      }
     }
   }
 }

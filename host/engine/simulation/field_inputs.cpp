@@ -14,7 +14,12 @@
 namespace tessera::host {
 namespace {
 
-using CellPair = std::array<uint64_t, 2>;
+using Triple = FieldInputs::Triple;
+
+std::string text_of(Triple cells, bool with_third, const char* between) {
+  std::string text = fmt::format("{}{}{}", cells[0], between, cells[1]);
+  return with_third ? fmt::format("{}{}{}", text, between, cells[2]) : text;
+}
 
 Error bad_option(const InputFile& input, const char* option, const std::string& text,
                  const char* wanted) {
@@ -22,16 +27,27 @@ Error bad_option(const InputFile& input, const char* option, const std::string& 
                                excerpt(text), wanted));
 }
 
-/// None for the centre.
-std::optional<CellPair> stated_corner(const InputFile& input) {
+/// X, Y and perhaps Z; none for the centre.
+std::vector<uint64_t> stated_corner(const InputFile& input) {
   const std::string text = lower_case(trim(input.place));
-  if (text.empty() || text == "centre" || text == "center") return std::nullopt;
-  const size_t comma = text.find(',');
-  const auto x = parse_count(trim(text.substr(0, comma)));
-  const auto y =
-      comma == std::string::npos ? std::nullopt : parse_count(trim(text.substr(comma + 1)));
-  if (x && y && std::max(*x, *y) < uint64_t{1} << 40) return CellPair{*x, *y};
-  throw bad_option(input, "place", input.place, "centre, or X,Y in whole numbers from 0");
+  std::vector<uint64_t> corner;
+  if (text.empty() || text == "centre" || text == "center") return corner;
+  for (size_t begin = 0; begin <= text.size();) {
+    const size_t end = std::min(text.find(',', begin), text.size());
+    const auto count = parse_count(trim(std::string_view(text).substr(begin, end - begin)));
+    corner.push_back(count.value_or(UINT64_MAX));
+    begin = end + 1;
+  }
+  if (corner.size() >= 2 && corner.size() <= 3 && std::ranges::max(corner) < uint64_t{1} << 40)
+    return corner;
+  throw bad_option(input, "place", input.place,
+                   "centre, or X,Y in whole numbers from 0, or X,Y,Z in a volume");
+}
+
+Triple corner_or_origin(const InputFile& input) {
+  Triple corner{};
+  std::ranges::copy(stated_corner(input), corner.begin());
+  return corner;
 }
 
 double stated_surround(const InputFile& input) {
@@ -53,31 +69,36 @@ bool asks_to_be_placed(const InputFile& input) {
 }
 
 struct GridSides {
-  CellPair cells;
-  std::array<bool, 2> given;
+  Triple cells{1, 1, 1};
+  std::array<bool, 3> given{};
 };
 
 /// As the parameters have them. A model without a height is a line.
-std::optional<GridSides> sides_of(const ModelDescriptor& model, const Values& values) {
-  const auto side = [&](const char* name) -> const Value* {
-    auto index = index_of(model.parameters, name);
+std::optional<GridSides> sides_of(const ModelDescriptor& model, const Values& values,
+                                  bool with_depth) {
+  constexpr std::array names{"width", "height", "depth"};
+  GridSides sides;
+  for (size_t axis = 0; axis < (with_depth && model.has_depth ? 3U : 2U); ++axis) {
+    auto index = index_of(model.parameters, names[axis]);
     if (!index) index = index_of(model.parameters, "size");
-    const bool usable = index && model.parameters[*index].type == ParameterType::integer &&
-                        values[*index].integer > 0;
-    return usable ? &values[*index] : nullptr;
-  };
-  const Value* const width = side("width");
-  const Value* const height = side("height");
-  if (width == nullptr) return std::nullopt;
-  return GridSides{
-      {static_cast<uint64_t>(width->integer),
-       height != nullptr ? static_cast<uint64_t>(height->integer) : 1},
-      {width->origin == Origin::given, height != nullptr && height->origin == Origin::given}};
+    if (index && model.parameters[*index].type == ParameterType::integer &&
+        values[*index].integer > 0) {
+      sides.cells[axis] = values[*index].integer;
+      sides.given[axis] = values[*index].origin == Origin::given;
+    } else if (axis == 0) {
+      return std::nullopt;
+    }
+  }
+  return sides;
+}
+
+bool holds(Triple grid, Triple part) {
+  return std::ranges::equal(grid, part, std::greater_equal());
 }
 
 /// Pages that stay 0 take no memory, so a glider in a vast grid costs no more than in a small one.
-std::shared_ptr<double> sparse_zeros(CellPair size, const std::string& what) {
-  const double bytes = static_cast<double>(size[0]) * size[1] * sizeof(double);
+std::shared_ptr<double> sparse_zeros(Triple size, const std::string& what) {
+  const double bytes = static_cast<double>(size[0]) * size[1] * size[2] * sizeof(double);
   const auto length = static_cast<size_t>(std::min(bytes, 0x1p62));
   void* const memory = mmap(nullptr, length, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -87,16 +108,19 @@ std::shared_ptr<double> sparse_zeros(CellPair size, const std::string& what) {
   return {static_cast<double*>(memory), [length](double* values) { munmap(values, length); }};
 }
 
-CellPair corner_within(CellPair grid, const InputFile& input, const Raster& raster) {
-  const std::optional<CellPair> stated = stated_corner(input);
-  const CellPair corner = stated.value_or(CellPair{});
-  if (corner[0] + raster.width > grid[0] || corner[1] + raster.height > grid[1]) {
-    throw bad_input(fmt::format("{} is {} x {}, and does not fit{} in the grid of {} x {}",
-                                input.file.string(), raster.width, raster.height,
-                                stated ? fmt::format(" at {},{}", corner[0], corner[1]) : "",
-                                grid[0], grid[1]));
+Triple corner_within(Triple grid, const InputFile& input, Triple size, bool is_volume) {
+  const size_t stated = stated_corner(input).size();
+  if (is_volume && stated == 2)
+    throw bad_option(input, "place", input.place, "centre or X,Y,Z, since it is a volume");
+  const Triple corner = corner_or_origin(input);
+  if (!holds(grid, {corner[0] + size[0], corner[1] + size[1], corner[2] + size[2]})) {
+    throw bad_input(fmt::format("{} is {}, and does not fit{} in the grid of {}",
+                                input.file.string(), text_of(size, is_volume, " x "),
+                                stated > 0 ? " at " + text_of(corner, is_volume, ",") : "",
+                                text_of(grid, is_volume, " x ")));
   }
-  return stated.value_or(CellPair{(grid[0] - raster.width) / 2, (grid[1] - raster.height) / 2});
+  if (stated > 0) return corner;
+  return {(grid[0] - size[0]) / 2, (grid[1] - size[1]) / 2, (grid[2] - size[2]) / 2};
 }
 
 }  // namespace
@@ -121,32 +145,41 @@ bool FieldInputs::may_fit() {
   return offer_ == Offer::fitted;
 }
 
-std::optional<FieldInputs::Pair> FieldInputs::grid_around(const InputFile& input,
-                                                          const Raster& raster) {
-  const std::optional<GridSides> sides = sides_of(model_, setup_.values);
+FieldInputs::Extent FieldInputs::extent_of(const InputFile& input) const {
+  const std::shared_ptr<const Raster> raster = decoded(input);
+  const bool has_z = stated_corner(input).size() == 3;
+  if (raster->may_be_one_cell_wide && model_.has_depth) {
+    const std::optional<GridSides> sides = sides_of(model_, setup_.values, true);
+    if (has_z || (sides && sides->cells[0] == 1)) return {{1, raster->width, raster->height}, true};
+  }
+  const bool is_volume = raster->depth > 1 || (raster->is_volume && model_.has_depth);
+  return {{raster->width, raster->height, raster->depth}, is_volume || has_z};
+}
+
+std::optional<Triple> FieldInputs::grid_around(const InputFile& input, const Raster& raster) {
+  const Extent own = extent_of(input);
+  const std::optional<GridSides> sides = sides_of(model_, setup_.values, own.is_volume);
   if (!sides && asks_to_be_placed(input)) {
     throw bad_input(fmt::format("{} has no width and height, so the input '{}' cannot be placed",
                                 model_.name, input.field));
   }
   if (!sides) return std::nullopt;
-  const bool stated = sides->given[0] || sides->given[1];
-  const bool larger = stated && sides->cells != Pair{raster.width, raster.height} &&
-                      sides->cells[0] >= raster.width && sides->cells[1] >= raster.height;
+  const bool stated = std::ranges::count(sides->given, true) > 0;
+  const bool larger = stated && sides->cells != own.cells && holds(sides->cells, own.cells);
   if (!raster.is_pattern && !asks_to_be_placed(input)) {
     // A map of a real place that does not fill the grid is far more likely a mistake.
     const bool is_map = raster.georeference && !raster.georeference->wkt.empty();
     return larger && !is_map && may_fit() ? std::optional(sides->cells) : std::nullopt;
   }
   // A whole input sets the size. Otherwise a side that nobody gave grows to hold every pattern.
-  Pair grid = sides->cells;
+  Triple grid = sides->cells;
   for (const InputFile& other : setup_.inputs) {
-    const auto map = decoded(other);
-    const Pair size{map->width, map->height};
-    if (!map->is_pattern && !asks_to_be_placed(other)) {
+    const Triple size = extent_of(other).cells;
+    if (!decoded(other)->is_pattern && !asks_to_be_placed(other)) {
       return stated && size != sides->cells && may_fit() ? sides->cells : size;
     }
-    const Pair corner = stated_corner(other).value_or(Pair{});
-    for (const int axis : {0, 1}) {
+    const Triple corner = corner_or_origin(other);
+    for (const int axis : {0, 1, 2}) {
       if (!sides->given[axis]) grid[axis] = std::max(grid[axis], corner[axis] + size[axis]);
     }
   }
@@ -183,11 +216,12 @@ const tessera_raster* FieldInputs::raster(const std::string& field) {
   if (was_read(field)) return &served_.at(field).abi;
   const std::shared_ptr<const Raster> source = decoded(*input);
   const std::optional<bool> white = white_is_one(*input, *source);
-  const Pair own_size{source->width, source->height};
-  const Pair size = grid_around(*input, *source).value_or(own_size);
-  const Pair corner = corner_within(size, *input, *source);
+  const auto [own_size, is_volume] = extent_of(*input);
+  const Triple size = grid_around(*input, *source).value_or(own_size);
+  const Triple corner = corner_within(size, *input, own_size, is_volume);
 
-  Raster grid{size[0], size[1], {}, source->georeference};
+  Raster grid{
+      .width = size[0], .height = size[1], .georeference = source->georeference, .depth = size[2]};
   if (grid.georeference) {
     grid.georeference->left -= corner[0] * grid.georeference->cell_width;
     grid.georeference->top += corner[1] * grid.georeference->cell_height;
@@ -203,13 +237,15 @@ const tessera_raster* FieldInputs::raster(const std::string& field) {
   served.values = sparse_zeros(size, name + " in its grid");
   served.abi.values = served.values.get();
   if (surround != 0) {
-    require_memory(size[0] * size[1] * sizeof(double), name + " in its grid");
-    std::fill_n(served.values.get(), size[0] * size[1], surround);
+    require_memory(grid.cell_count() * sizeof(double), name + " in its grid");
+    std::fill_n(served.values.get(), grid.cell_count(), surround);
   }
-  for (uint64_t y = 0; y < source->height; ++y) {
-    const double* const row = &source->values[y * source->width];
-    std::transform(row, row + source->width,
-                   served.values.get() + (corner[1] + y) * size[0] + corner[0],
+  for (uint64_t index = 0; index < own_size[1] * own_size[2]; ++index) {
+    const double* const row = &source->values[index * own_size[0]];
+    const uint64_t y = corner[1] + index % own_size[1];
+    const uint64_t z = corner[2] + index / own_size[1];
+    std::transform(row, row + own_size[0],
+                   served.values.get() + (z * size[1] + y) * size[0] + corner[0],
                    [&](double value) -> double {
                      return white ? (value >= source->white / 2) == *white : value;
                    });
@@ -221,25 +257,47 @@ const tessera_raster* FieldInputs::raster(const std::string& field) {
         categories.size() == 2 ? " (" + categories[1].name + ")" : "", field));
   }
   if (size != own_size) {
-    notes_.push_back(fmt::format(
-        "{}: placed its {} x {} cells at {},{} in the grid of {} x {}, with {} around them", name,
-        source->width, source->height, corner[0], corner[1], size[0], size[1],
-        format_number(surround)));
+    notes_.push_back(
+        fmt::format("{}: placed its {} cells at {} in the grid of {}, with {} around them", name,
+                    text_of(own_size, is_volume, " x "), text_of(corner, is_volume, ","),
+                    text_of(size, is_volume, " x "), format_number(surround)));
   }
   return &served.abi;
 }
 
+void FieldInputs::check_dimensions(const InstanceInfo& info) const {
+  const std::optional<GridSides> sides = sides_of(model_, setup_.values, true);
+  for (const InputFile& input : setup_.inputs) {
+    const auto [size, is_volume] = extent_of(input);
+    if (!info.is_volume() && served_.at(input.field).abi.depth > 1) {
+      const std::string what =
+          size[2] > 1 ? "a volume of " + text_of(size, true, " x ") : "given a z";
+      throw bad_input(fmt::format("{} is {}, but {} is not 3D{}", input.file.string(), what,
+                                  model_.name, model_.has_depth ? " with these settings" : ""));
+    }
+    if (!is_volume && info.is_volume() && info.depth() == 1 && sides && sides->cells[2] > 1)
+      throw bad_input(flat_input_advice(input));
+  }
+}
+
+std::string FieldInputs::flat_input_advice(const InputFile& input) const {
+  return fmt::format(
+      "{} is 2D, but {} is 3D: give a volume, or put this in one plane with --place {}=X,Y,Z{}",
+      input.file.string(), model_.name, input.field,
+      decoded(input)->may_be_one_cell_wide ? "; --set width=1 takes its last axis as x" : "");
+}
+
 void FieldInputs::tell(const InstanceInfo& info) const {
   for (const std::string& sentence : notes_) setup_.cache->note_once(sentence);
-  const std::optional<GridSides> sides = sides_of(model_, setup_.values);
+  const std::optional<GridSides> sides = sides_of(model_, setup_.values, info.is_volume());
   if (served_.empty() || !sides || info.is_network() || !sides->given[0] ||
-      sides->cells[0] <= info.picture_width || sides->cells[1] < info.picture_height) {
+      !holds(sides->cells, {info.picture_width + 1, info.picture_height, info.depth()})) {
     return;
   }
   setup_.cache->note_once(fmt::format(
-      "the grid takes its input's size, {} x {}; --place {}=centre puts that in {} x {} instead",
-      info.picture_width, info.picture_height, served_.begin()->first, sides->cells[0],
-      sides->cells[1]));
+      "the grid takes its input's size, {}; --place {}=centre puts that in {} instead",
+      text_of({info.picture_width, info.picture_height, info.depth()}, info.is_volume(), " x "),
+      served_.begin()->first, text_of(sides->cells, info.is_volume(), " x ")));
 }
 
 }  // namespace tessera::host

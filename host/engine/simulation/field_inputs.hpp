@@ -18,6 +18,8 @@ void check_input_options(const InputFile& input);
 /// The fields' starting values for one instance. The model and the setup must outlive it.
 class FieldInputs {
  public:
+  using Triple = std::array<uint64_t, 3>;  ///< along x, y and z
+
   FieldInputs(const ModelDescriptor& model, const Setup& setup, Offer offer)
       : model_(model), setup_(setup), offer_(offer) {}
 
@@ -29,11 +31,16 @@ class FieldInputs {
   [[nodiscard]] bool could_be_fitted() const { return could_be_fitted_; }
   /// Of the first input that has one.
   [[nodiscard]] const std::optional<Georeference>& georeference() const { return georeference_; }
+  /// Refuses a volume for a model that is none, and the reverse, where the model itself has not.
+  void check_dimensions(const InstanceInfo& info) const;
   /// Says what was made of each, once the instance has accepted them.
   void tell(const InstanceInfo& info) const;
 
  private:
-  using Pair = std::array<uint64_t, 2>;
+  struct Extent {
+    Triple cells;
+    bool is_volume;  ///< or is placed in one
+  };
 
   struct Served {
     tessera_raster abi;
@@ -42,7 +49,9 @@ class FieldInputs {
 
   [[nodiscard]] Field field_named(const std::string& name) const;
   [[nodiscard]] std::shared_ptr<const Raster> decoded(const InputFile& input) const;
-  [[nodiscard]] std::optional<Pair> grid_around(const InputFile& input, const Raster& raster);
+  [[nodiscard]] Extent extent_of(const InputFile& input) const;
+  [[nodiscard]] std::string flat_input_advice(const InputFile& input) const;
+  [[nodiscard]] std::optional<Triple> grid_around(const InputFile& input, const Raster& raster);
   [[nodiscard]] std::optional<bool> white_is_one(const InputFile& input, const Raster& raster);
   /// Whether to take a step that was not asked for.
   bool may_fit();

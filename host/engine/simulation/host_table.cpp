@@ -165,6 +165,7 @@ void HostTable::check_all_read(const InstanceInfo& info) const {
   for (const InputFile& input : setup_.inputs) {
     if (!fields_.was_read(input.field)) throw not_an_input(model_.name, info.fields, input.field);
   }
+  fields_.check_dimensions(info);
   fields_.tell(info);
   for (size_t index = 0; index < model_.parameters.size(); ++index) {
     const Parameter& parameter = model_.parameters[index];

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/base/log.hpp"
 #include "host/base/memory.hpp"
 #include "host/base/names.hpp"
@@ -35,14 +37,16 @@ Raster read_last_frame(const std::filesystem::path& path, const std::string& fie
   }
   const hdf5::Dataset frames = file.dataset(field);
   hdf5::Shape count = frames.shape();
-  if (count.size() < 2 || count.size() > 3 || count[0] == 0 || count[1] == 0 || count.back() == 0) {
-    throw bad_file(path,
-                   fmt::format("'{}' is not frames x height x width or frames x nodes", field));
+  if (count.size() < 2 || count.size() > 4 || std::ranges::count(count, 0) > 0) {
+    throw bad_file(path, fmt::format("'{}' is not frames of a grid, a volume or nodes", field));
   }
-  Raster raster{count.back(), count.size() == 3 ? count[1] : 1};
-  const double bytes = static_cast<double>(raster.width) * raster.height * sizeof(double);
+  Raster raster{count.back(), count.size() > 2 ? count[count.size() - 2] : 1};
+  raster.is_volume = count.size() == 4;
+  if (raster.is_volume) raster.depth = count[1];
+  const double bytes =
+      static_cast<double>(raster.width) * raster.height * raster.depth * sizeof(double);
   require_memory(static_cast<uint64_t>(std::min(bytes, 0x1p63)), path.string());
-  raster.values.resize(raster.width * raster.height);
+  raster.values.resize(raster.cell_count());
   hdf5::Shape start(count.size());
   start[0] = std::exchange(count[0], 1) - 1;
   frames.read(start, count, TESSERA_ELEMENT_F64, raster.values.data());
@@ -78,9 +82,10 @@ std::shared_ptr<const Contents> InputCache::provided(const std::filesystem::path
 }
 
 std::filesystem::path InputCache::provide(Raster raster) {
-  if (raster.values.empty() || raster.values.size() != raster.width * raster.height) {
+  if (raster.values.empty() || raster.values.size() != raster.cell_count()) {
     throw bad_input("a raster needs one value for each of its cells");
   }
+  raster.is_volume = raster.is_volume || raster.depth > 1;
   return hold(std::make_shared<Raster>(std::move(raster)));
 }
 

@@ -20,9 +20,9 @@ View until_step(View view, uint64_t step) {
 
 }  // namespace
 
-Frame render_frame(Simulation& simulation, const View& view) {
+Frame render_frame(Simulation& simulation, const View& view, const Slice& slice) {
   const SpaceTime* const past = simulation.space_time();
-  View in_space = view;
+  View in_space = slice.box(simulation.info(), view);
   if (past != nullptr && view.height > 0) {
     in_space.y = 0;
     in_space.height = 1;
@@ -38,18 +38,18 @@ Frame render_frame(Simulation& simulation, const View& view) {
     if (past != nullptr) {
       past->render(of_layer, frame.view.pixels_y, &frame.values[layer.begin]);
     } else {
-      simulation.render(of_layer, &frame.values[layer.begin]);
+      simulation.render(slice.box(simulation.info(), of_layer), &frame.values[layer.begin]);
     }
   }
   return frame;
 }
 
-View whole_view(Simulation& simulation, size_t field, uint64_t last_step) {
-  const InstanceInfo& info = simulation.info();
+View whole_view(Simulation& simulation, size_t field, uint64_t last_step, const Slice& slice) {
+  View whole = slice.picture(simulation.info(), field);
   // No run gets so far, and views that long would overflow.
   const uint64_t steps = std::min(last_step, uint64_t{1} << 48) + 1;
-  return {field, 0, 0, info.picture_width,
-          simulation.space_time() != nullptr ? steps : info.picture_height};
+  if (simulation.space_time() != nullptr) whole.pixels_y = whole.height = steps;
+  return whole;
 }
 
 View thinned_view(const InstanceInfo& info, View cells, uint64_t longest_side) {
@@ -63,10 +63,10 @@ View thinned_view(const InstanceInfo& info, View cells, uint64_t longest_side) {
 }
 
 Picture picture_of(Simulation& simulation, const View& cells, const FieldStyle& style,
-                   uint64_t longest_side) {
+                   uint64_t longest_side, const Slice& slice) {
   const InstanceInfo& info = simulation.info();
   const View view = thinned_view(info, cells, longest_side);
-  const Frame frame = render_frame(simulation, view);
+  const Frame frame = render_frame(simulation, view, slice);
   Picture picture = draw(info, frame, style, frame.shown(), hexagons_for(view, longest_side),
                          simulation.instance().setup().threads->sharing());
   picture.height += view.pixels_y - frame.view.pixels_y;
@@ -74,9 +74,9 @@ Picture picture_of(Simulation& simulation, const View& cells, const FieldStyle& 
   return picture;
 }
 
-Picture picture_of(Simulation& simulation, size_t field) {
-  return picture_of(simulation, whole_view(simulation, field, simulation.steps_done()),
-                    style_of(simulation.info(), field), longest_picture_side);
+Picture picture_of(Simulation& simulation, size_t field, const Slice& slice) {
+  return picture_of(simulation, whole_view(simulation, field, simulation.steps_done(), slice),
+                    style_of(simulation.info(), field), longest_picture_side, slice);
 }
 
 }  // namespace tessera::host

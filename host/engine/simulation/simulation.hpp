@@ -73,7 +73,7 @@ class Simulation {
   /// Fewer steps than this a call waste time, however long they take.
   [[nodiscard]] virtual uint64_t efficient_steps() const { return 1; }
 
-  /// Writes pixels_x * pixels_y elements of the field's type.
+  /// Writes view.pixel_count() elements of the field's type.
   virtual void render(const View& view, void* pixels) = 0;
   /// A line's past, up to the present step. Null unless it is kept.
   virtual const SpaceTime* space_time() { return nullptr; }
@@ -95,8 +95,8 @@ class Simulation {
 /// All of them, in order.
 [[nodiscard]] std::vector<View> strips_of(const InstanceInfo& info, size_t field);
 
-/// Renders a whole field exactly, in order, a few megabytes at a time. Each view is whole rows,
-/// part of one very long row, or a run of nodes.
+/// Renders a whole field exactly, in order, a few megabytes at a time. Each view is whole
+/// planes, whole rows of one plane, part of one very long row, or a run of nodes.
 void for_each_strip(Simulation& simulation, size_t field,
                     const std::function<void(const View& strip, const void* values)>& take);
 

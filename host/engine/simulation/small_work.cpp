@@ -52,6 +52,10 @@ double stated_cells(const ModelDescriptor& model, const Values& values) {
       cells *= std::max(1.0, static_cast<double>(values.at(*index).integer));
     }
   }
+  if (model.has_depth) {
+    const Value& depth = values.at(index_of(model.parameters, "depth").value_or(0));
+    cells *= std::max(1.0, static_cast<double>(depth.integer));
+  }
   return cells;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -22,22 +23,38 @@ double from_half_float(std::uint64_t pattern) {
   return (pattern & 0x8000) != 0 ? -size : size;
 }
 
+void require_cells(const std::filesystem::path& path, std::uint64_t width, std::uint64_t height,
+                   std::uint64_t depth, std::uint64_t bytes_per_cell, std::uint64_t most_cells) {
+  const std::string size = cells_text(width, height, depth);
+  const std::string claim = fmt::format("its header claims {} cells", size);
+  if (width == 0 || height == 0 || depth == 0) throw bad_file(path, claim + ", which is empty");
+  if (std::max({width, height, depth}) > longest_raster_side ||
+      width * height > most_raster_cells / depth) {
+    throw bad_file(path, claim + "; a side must be below 2^31 and the whole at most 2^40");
+  }
+  if (width * height * depth > most_cells) {
+    throw bad_file(path, claim + ", more than the file holds; it is cut off or damaged");
+  }
+  require_memory(width * height * depth * bytes_per_cell,
+                 fmt::format("{} ({})", path.string(), size));
+}
+
 }  // namespace
 
 void require_raster_size(const std::filesystem::path& path, std::uint64_t width,
                          std::uint64_t height, std::uint64_t bytes_per_cell,
                          std::uint64_t most_cells) {
-  const std::string claim = fmt::format("its header claims {} x {} cells", width, height);
-  if (width == 0 || height == 0) throw bad_file(path, claim + ", which is empty");
-  if (width > longest_raster_side || height > longest_raster_side ||
-      width * height > most_raster_cells) {
-    throw bad_file(path, claim + "; a side must be below 2^31 and the whole at most 2^40");
-  }
-  if (width * height > most_cells) {
-    throw bad_file(path, claim + ", more than the file holds; it is cut off or damaged");
-  }
-  require_memory(width * height * bytes_per_cell,
-                 fmt::format("{} ({} x {})", path.string(), width, height));
+  require_cells(path, width, height, 1, bytes_per_cell, most_cells);
+}
+
+void require_volume_size(const std::filesystem::path& path, std::uint64_t width,
+                         std::uint64_t height, std::uint64_t depth, std::uint64_t most_cells) {
+  require_cells(path, width, height, depth, sizeof(double), most_cells);
+}
+
+std::string cells_text(std::uint64_t width, std::uint64_t height, std::uint64_t depth) {
+  return depth == 1 ? fmt::format("{} x {}", width, height)
+                    : fmt::format("{} x {} x {}", width, height, depth);
 }
 
 std::uint64_t unsigned_from(std::string_view bytes, ByteOrder order) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <string>
 #include <string_view>
 
 namespace tessera::host {
@@ -15,6 +16,14 @@ inline constexpr std::uint64_t longest_raster_side = (std::uint64_t{1} << 31) - 
 void require_raster_size(const std::filesystem::path& path, std::uint64_t width,
                          std::uint64_t height, std::uint64_t bytes_per_cell,
                          std::uint64_t most_cells = std::numeric_limits<std::uint64_t>::max());
+/// The same for a volume of doubles.
+void require_volume_size(const std::filesystem::path& path, std::uint64_t width,
+                         std::uint64_t height, std::uint64_t depth,
+                         std::uint64_t most_cells = std::numeric_limits<std::uint64_t>::max());
+
+/// "3 x 2", or with several planes "3 x 2 x 4".
+[[nodiscard]] std::string cells_text(std::uint64_t width, std::uint64_t height,
+                                     std::uint64_t depth);
 
 enum class ByteOrder { little, big };
 

@@ -10,6 +10,8 @@
 
 namespace tessera::host {
 
+class TiffReader;
+
 enum class ImageFormat { none, bmp, png, jpeg, tiff };
 
 inline constexpr std::size_t signature_bytes = 16;
@@ -27,7 +29,12 @@ inline constexpr std::size_t signature_bytes = 16;
 [[nodiscard]] Raster decode_png_raster(const std::filesystem::path& path, std::string_view bytes);
 
 [[nodiscard]] Image read_tiff_image(const std::filesystem::path& path);
+[[nodiscard]] Image read_tiff_page(TiffReader& tiff);
 [[nodiscard]] Raster read_tiff_raster(const std::filesystem::path& path);
+/// None if the file is one image.
+[[nodiscard]] std::optional<Raster> read_tiff_stack(const std::filesystem::path& path);
+/// The numbers in the present page.
+[[nodiscard]] Raster read_first_band(TiffReader& tiff);
 [[nodiscard]] Raster read_npy(const std::filesystem::path& path);
 [[nodiscard]] Raster read_esri_ascii(const std::filesystem::path& path);
 [[nodiscard]] bool is_rle(const std::filesystem::path& path);

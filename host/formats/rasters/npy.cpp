@@ -19,8 +19,6 @@ struct NpyLayout {
   SampleType type;
   ByteOrder order = ByteOrder::little;
   bool column_major = false;
-  std::uint64_t width = 1;
-  std::uint64_t height = 1;
 };
 
 std::string take_bytes(ByteReader& reader, std::size_t count) {
@@ -74,11 +72,15 @@ void parse_dtype(const std::filesystem::path& path, std::string_view text, NpyLa
   layout.order = name.starts_with('>') ? ByteOrder::big : ByteOrder::little;
 }
 
-void parse_shape(const std::filesystem::path& path, std::string_view text, NpyLayout& layout) {
+// Without its values.
+Raster parse_shape(const std::filesystem::path& path, std::string_view text) {
   const std::string_view tuple = text.substr(0, text.find(')') + 1);
   const auto wrong = [&] {
-    return bad_file(path, fmt::format("the array's shape {} is not (rows, columns) or (columns,)",
-                                      excerpt(tuple)));
+    return bad_file(
+        path,
+        fmt::format(
+            "the array's shape {} is not (planes, rows, columns), (rows, columns) or (columns,)",
+            excerpt(tuple)));
   };
   std::string words(tuple);
   // Python 2 wrote 3L for a long integer.
@@ -91,12 +93,19 @@ void parse_shape(const std::filesystem::path& path, std::string_view text, NpyLa
     if (!length) throw wrong();
     shape.push_back(*length);
   }
-  // A single frame or a single channel is still a grid.
-  if (shape.size() == 3 && shape.front() == 1) shape.erase(shape.begin());
-  if (shape.size() == 3 && shape.back() == 1) shape.pop_back();
-  if (shape.empty() || shape.size() > 2) throw wrong();
-  layout.width = shape.back();
-  layout.height = shape.size() == 2 ? shape.front() : 1;
+  // A single frame or a single channel adds no axis.
+  if (shape.size() == 4 && shape.front() == 1) shape.erase(shape.begin());
+  if (shape.size() == 4 && shape.back() == 1) shape.pop_back();
+  Raster raster;
+  raster.may_be_one_cell_wide = shape.size() == 3 && shape.front() > 1 && shape.back() == 1;
+  if (raster.may_be_one_cell_wide) shape.pop_back();
+  if (shape.empty() || shape.size() > 3) throw wrong();
+  raster.is_volume = shape.size() == 3;
+  shape.insert(shape.begin(), 3 - shape.size(), 1);
+  raster.depth = shape[0];
+  raster.height = shape[1];
+  raster.width = shape[2];
+  return raster;
 }
 
 }  // namespace
@@ -106,20 +115,24 @@ Raster read_npy(const std::filesystem::path& path) {
   const std::string header = take_npy_header(reader);
   NpyLayout layout;
   parse_dtype(path, after_key(path, header, "descr"), layout);
-  parse_shape(path, after_key(path, header, "shape"), layout);
+  Raster raster = parse_shape(path, after_key(path, header, "shape"));
   layout.column_major = after_key(path, header, "fortran_order").starts_with("True");
   const std::size_t size = layout.type.bits / 8;
-  require_raster_size(path, layout.width, layout.height, sizeof(double),
+  require_volume_size(path, raster.width, raster.height, raster.depth,
                       most_unpacked_bytes(path) / size);
 
   constexpr std::uint64_t values_a_read = 8192;
-  const std::uint64_t count = layout.width * layout.height;
-  Raster raster{layout.width, layout.height, std::vector<double>(count)};
+  const std::uint64_t count = raster.cell_count();
+  raster.values.resize(count);
+  const auto transposed = [&raster](std::uint64_t index) {
+    const std::uint64_t in_plane = index / raster.depth;
+    return (index % raster.depth * raster.height + in_plane % raster.height) * raster.width +
+           in_plane / raster.height;
+  };
   for (std::uint64_t i = 0; i < count;) {
     const std::string bytes = take_bytes(reader, std::min(values_a_read, count - i) * size);
     for (std::string_view rest = bytes; !rest.empty(); rest.remove_prefix(size), ++i) {
-      const std::uint64_t place =
-          layout.column_major ? i % layout.height * layout.width + i / layout.height : i;
+      const std::uint64_t place = layout.column_major ? transposed(i) : i;
       raster.values[place] = layout.type.value(unsigned_from(rest.substr(0, size), layout.order));
     }
   }

@@ -15,7 +15,7 @@ namespace {
 constexpr double tolerated_shift_in_cells = 0.01;  // headers round their coordinates
 
 std::string describe_grid(const Raster& raster) {
-  std::string text = fmt::format("{} x {} cells", raster.width, raster.height);
+  std::string text = cells_text(raster.width, raster.height, raster.depth) + " cells";
   if (!raster.georeference) return text;
   const Georeference& place = *raster.georeference;
   text += fmt::format(" of {:.10g} x {:.10g} with the lower left corner at ({:.12g}, {:.12g})",
@@ -46,7 +46,8 @@ bool systems_differ(const std::string& first_wkt, const std::string& second_wkt)
 }
 
 std::string_view grid_difference(const Raster& first, const Raster& second) {
-  if (first.width != second.width || first.height != second.height) return "size";
+  if (first.width != second.width || first.height != second.height || first.depth != second.depth)
+    return "size";
   if (!first.georeference || !second.georeference) return "";
   const Georeference& a = *first.georeference;
   const Georeference& b = *second.georeference;

@@ -16,12 +16,15 @@ struct Raster {
   std::uint64_t height = 0;
   std::vector<double> values;  ///< row by row from the top; NaN where there is no data
   std::optional<Georeference> georeference;
-  std::vector<std::string> notes;  ///< what was assumed or left out, to tell the user
-  double white = 0;                ///< the level of white if the file is a picture, otherwise 0
-  bool is_pattern = false;         ///< it is meant to lie within a larger grid
-  bool needs_doubles = false;      ///< written as floats, it would lose digits that matter
-  std::uint64_t depth = 1;         ///< planes, one after another
+  std::vector<std::string> notes;     ///< what was assumed or left out, to tell the user
+  double white = 0;                   ///< the level of white if the file is a picture, otherwise 0
+  bool is_pattern = false;            ///< it is meant to lie within a larger grid
+  bool needs_doubles = false;         ///< written as floats, it would lose digits that matter
+  std::uint64_t depth = 1;            ///< planes, one after another
+  bool is_volume = false;             ///< it has three axes, even if only one plane
+  bool may_be_one_cell_wide = false;  ///< a volume, if its array's last axis of 1 is no channel
 
+  [[nodiscard]] std::uint64_t cell_count() const { return width * height * depth; }
   /// Points into this raster.
   [[nodiscard]] tessera_raster abi() const {
     return {sizeof(tessera_raster),
@@ -36,7 +39,7 @@ struct Raster {
 };
 
 /// .npy, ESRI ASCII, TIFF, GeoTIFF, RLE, or an image as grey levels from 0 to `white`; told by
-/// content.
+/// content. An array of three axes and a stack of TIFF pages are volumes.
 [[nodiscard]] Raster read_raster(const std::filesystem::path& path);
 
 /// The .prj file that read_raster reads too, if there is one.

@@ -83,7 +83,22 @@ std::string TiffFile::text_tag(std::uint32_t id) const {
 
 TiffReader::TiffReader(const std::filesystem::path& file) : TiffFile(file, "rm"), path(file) {
   if (!is_open()) throw unreadable();
+  read_tags();
+}
+
+bool TiffReader::turn_page() {
+  constexpr std::uint32_t lesser = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;
+  do {
+    if (TIFFLastDirectory(get()) != 0) return false;
+    if (TIFFReadDirectory(get()) == 0) throw unreadable();
+  } while ((tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & lesser) != 0);
+  read_tags();
+  return true;
+}
+
+void TiffReader::read_tags() {
   take_problem();
+  type = {};
   width = tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH);
   height = tag<std::uint32_t>(TIFFTAG_IMAGELENGTH);
   bands = tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);

@@ -52,13 +52,16 @@ class TiffFile {
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_;
 };
 
-/// The first image of a TIFF.
+/// A TIFF, at its first page until it is turned.
 class TiffReader : public TiffFile {
  public:
   /// Takes the samples of one band for some pixels of a row; `first` is y * width + x.
   using SampleSink = std::function<void(std::uint64_t first, std::span<const double> samples)>;
 
   explicit TiffReader(const std::filesystem::path& file);
+
+  /// Goes on to the next page that is no thumbnail, overview or mask; false if there is none.
+  bool turn_page();
 
   /// Checks the claimed size, given the bytes that the caller will hold for each pixel.
   void require_size(std::uint64_t bytes_per_pixel) const;
@@ -83,6 +86,7 @@ class TiffReader : public TiffFile {
     std::uint64_t x, y, width, height;
   };
 
+  void read_tags();
   [[nodiscard]] Block first_block() const;
   [[nodiscard]] std::uint64_t block_bytes() const;
   bool decode_block(const Block& block, unsigned plane, std::string& bytes);

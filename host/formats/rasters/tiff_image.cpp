@@ -71,6 +71,10 @@ void read_converted_pixels(TiffReader& tiff, Image& image, int orientation) {
 
 Image read_tiff_image(const std::filesystem::path& path) {
   TiffReader tiff(path);
+  return read_tiff_page(tiff);
+}
+
+Image read_tiff_page(TiffReader& tiff) {
   const auto orientation = tiff.tag<std::uint16_t>(TIFFTAG_ORIENTATION);
   tiff.require_size(orientation > 1 ? 6 : 3);
   Image image{tiff.width, tiff.height, std::vector<std::uint8_t>(tiff.width * tiff.height * 3)};

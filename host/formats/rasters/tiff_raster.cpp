@@ -50,32 +50,6 @@ bool holds_numbers(const TiffReader& tiff) {
          (tiff.photometric == PHOTOMETRIC_PALETTE || tiff.photometric == PHOTOMETRIC_MINISWHITE);
 }
 
-Raster read_first_band(TiffReader& tiff) {
-  tiff.require_size(sizeof(double));
-  const std::optional<double> no_data = no_data_of(tiff);
-  const std::string metadata = tiff.text_tag(TIFFTAG_GDAL_METADATA);
-  const double scale = first_band_item(metadata, "scale", 1);
-  const double offset = first_band_item(metadata, "offset", 0);
-  const bool scaled = scale != 1 || offset != 0;
-  Raster raster{tiff.width, tiff.height};
-  raster.values.assign(tiff.width * tiff.height, no_data ? std::nan("") : offset);
-  tiff.read_bands({[&](std::uint64_t cell, std::span<const double> samples) {
-    for (const double sample : samples) {
-      const double value = scaled ? std::fma(sample, scale, offset) : sample;
-      raster.values[cell++] = sample == no_data ? std::nan("") : value;
-    }
-  }});
-  if (tiff.type.kind == SampleType::Kind::unsigned_integer && tiff.type.bits <= 16 && !scaled &&
-      !is_map(tiff)) {
-    raster.white = (1 << tiff.type.bits) - 1;
-  }
-  if (scaled) {
-    raster.notes.push_back(fmt::format("applied the file's scale {} and offset {}", scale, offset));
-  }
-  if (tiff.bands > 1) raster.notes.push_back(fmt::format("read the first of {} bands", tiff.bands));
-  return raster;
-}
-
 template <class Real>
 bool write_real_rows(const TiffFile& tiff, const Raster& raster) {
   TIFFSetField(tiff.get(), TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * sizeof(Real)));
@@ -110,10 +84,37 @@ bool write_tiff_content(const TiffFile& tiff, const Raster& raster) {
 
 }  // namespace
 
+Raster read_first_band(TiffReader& tiff) {
+  tiff.require_size(sizeof(double));
+  const std::optional<double> no_data = no_data_of(tiff);
+  const std::string metadata = tiff.text_tag(TIFFTAG_GDAL_METADATA);
+  const double scale = first_band_item(metadata, "scale", 1);
+  const double offset = first_band_item(metadata, "offset", 0);
+  const bool scaled = scale != 1 || offset != 0;
+  Raster raster{tiff.width, tiff.height};
+  raster.values.assign(tiff.width * tiff.height, no_data ? std::nan("") : offset);
+  tiff.read_bands({[&](std::uint64_t cell, std::span<const double> samples) {
+    for (const double sample : samples) {
+      const double value = scaled ? std::fma(sample, scale, offset) : sample;
+      raster.values[cell++] = sample == no_data ? std::nan("") : value;
+    }
+  }});
+  if (tiff.type.kind == SampleType::Kind::unsigned_integer && tiff.type.bits <= 16 && !scaled &&
+      !is_map(tiff)) {
+    raster.white = (1 << tiff.type.bits) - 1;
+  }
+  if (scaled) {
+    raster.notes.push_back(fmt::format("applied the file's scale {} and offset {}", scale, offset));
+  }
+  if (tiff.bands > 1) raster.notes.push_back(fmt::format("read the first of {} bands", tiff.bands));
+  return raster;
+}
+
 Raster read_tiff_raster(const std::filesystem::path& path) {
+  if (std::optional<Raster> stack = read_tiff_stack(path)) return std::move(*stack);
   TiffReader tiff(path);
   Raster raster =
-      holds_numbers(tiff) ? read_first_band(tiff) : grey_levels(path, read_tiff_image(path));
+      holds_numbers(tiff) ? read_first_band(tiff) : grey_levels(path, read_tiff_page(tiff));
   read_georeference(tiff, raster);
   return raster;
 }

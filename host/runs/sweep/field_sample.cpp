@@ -103,7 +103,7 @@ FieldSample sample_field(Simulation& simulation, const FieldQuery& query) {
   if (wanted.empty()) sample.element = field.element;
   if (wanted.empty() && field.has(TESSERA_FIELD_HAS_MISSING)) sample.missing = field.missing;
   for_each_strip(simulation, index, [&](const View& strip, const void* values) {
-    const uint64_t cells = strip.width * strip.height;
+    const uint64_t cells = strip.pixel_count();
     sample.strip_cells.push_back(cells);
     sample.strips.push_back(
         wanted.empty() ? deflated(values, cells * element_bytes(field.element))

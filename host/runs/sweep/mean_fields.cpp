@@ -40,8 +40,9 @@ void write_mean_hdf5(const std::filesystem::path& path, const std::string& name,
   file.set_attribute("replicas", replicas);
   if (mean.georeference) write_georeference(file, *mean.georeference);
   hdf5::Shape chunk = shape;
-  chunk.back() = std::min(chunk.back(), cells_in_a_chunk);
-  if (chunk.size() == 2) chunk[0] = std::min(chunk[0], cells_in_a_chunk / chunk[1]);
+  uint64_t room = cells_in_a_chunk;
+  for (size_t axis = chunk.size(); axis-- > 0; room /= chunk[axis])
+    chunk[axis] = std::min(chunk[axis], room);
   hdf5::Dataset values = file.create_dataset(name, TESSERA_ELEMENT_F64, shape, {chunk, true});
   values.write(hdf5::Shape(shape.size()), shape, TESSERA_ELEMENT_F64, mean.values.data());
   values.close();
@@ -50,28 +51,30 @@ void write_mean_hdf5(const std::filesystem::path& path, const std::string& name,
 }
 
 // Which cell or node each pixel shows; -1 for none.
-std::vector<int64_t> shown_cells(Simulation& simulation, const View& view) {
+std::vector<int64_t> shown_cells(Simulation& simulation, const View& view, const Slice& slice) {
   std::vector<int64_t> cells(view.pixels_x * view.pixels_y);
   if (view.mode == TESSERA_VIEW_PLACES) {
     simulation.render(view, cells.data());
     return cells;
   }
+  const InstanceInfo& info = simulation.info();
   for (uint64_t pixel = 0; pixel < cells.size(); ++pixel) {
     const uint64_t row = pixel / view.pixels_x * view.height / view.pixels_y;
     const uint64_t column = pixel % view.pixels_x * view.width / view.pixels_x;
-    cells[pixel] = static_cast<int64_t>(row * view.width + column);
+    const auto [x, y, z] = slice.by_axis(column, row, slice.index_in(info));
+    cells[pixel] = static_cast<int64_t>((z * info.picture_height + y) * info.picture_width + x);
   }
   return cells;
 }
 
-Picture mean_picture(Simulation& simulation, const FieldQuery& query, const Raster& mean) {
+Picture mean_picture(Simulation& simulation, const FieldQuery& query, const Raster& mean,
+                     const Slice& slice) {
   const InstanceInfo& info = simulation.info();
   const size_t field = index_of(info.fields, query.field).value_or(0);
-  View view = thinned_view(info, {field, 0, 0, info.picture_width, info.picture_height},
-                           longest_picture_side);
+  View view = thinned_view(info, slice.picture(info, field), longest_picture_side);
   if (info.lattice == Lattice::line)
     view.pixels_y = std::max<uint64_t>(1, view.pixels_x / 8);  // a band
-  const Frame overlays = render_frame(simulation, view);
+  const Frame overlays = render_frame(simulation, view, slice);
   if (info.is_network()) view.mode = TESSERA_VIEW_PLACES;
 
   const bool is_share = !query.among.empty();
@@ -85,7 +88,7 @@ Picture mean_picture(Simulation& simulation, const FieldQuery& query, const Rast
     style.range = ColorRange{-0.4, 1};
   }
   std::vector<double> pixels;
-  for (const int64_t cell : shown_cells(simulation, view)) {
+  for (const int64_t cell : shown_cells(simulation, view, slice)) {
     pixels.push_back(cell < 0 ? NAN : mean.values.at(cell));
   }
   const Picture picture = draw(info, overlays, style, {pixels.data(), view.pixels_x, view.pixels_y},
@@ -110,6 +113,9 @@ void write_point_fields(const Sweep& sweep, const Journal& journal, uint64_t poi
   });
   if (replicas == 0) return;
   const hdf5::Shape& shape = simulation->info().shape;
+  // A sweep over sizes may have points that are too small for the index.
+  Slice slice = Slice::parse(simulation->info().is_volume() ? sweep.spec().slice : "");
+  if (slice.index) slice.index = std::min(*slice.index, slice.count_in(simulation->info()) - 1);
   for (size_t index = 0; index < means.size(); ++index) {
     const FieldQuery& query = sweep.mean_fields()[index];
     Raster mean{shape.back(), shape.size() == 2 ? shape[0] : 1, std::move(means[index]).means(),
@@ -121,8 +127,8 @@ void write_point_fields(const Sweep& sweep, const Journal& journal, uint64_t poi
     const std::string stem = mean_file_stem(sweep, query, point);
     write_mean_hdf5(folder.stage(stem + ".h5"), query.name(), mean, shape,
                     sweep.grid().label(point), replicas);
-    write_png(folder.stage(stem + ".png"), mean_picture(*simulation, query, mean));
-    if (!mean.georeference) continue;
+    write_png(folder.stage(stem + ".png"), mean_picture(*simulation, query, mean, slice));
+    if (!mean.georeference || simulation->info().is_volume()) continue;
     write_geotiff(folder.stage(stem + ".tif"), mean);
     write_esri_ascii(folder.stage(stem + ".asc"), mean);
   }

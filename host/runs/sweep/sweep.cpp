@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/catalog/model/slice.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
 #include "host/formats/text/file_hash.hpp"
@@ -14,6 +15,7 @@ Sweep::Sweep(LoadedModel model, const RunSpec& given)
       spec_(resolved_spec(given, model_.descriptor(),
                           make_setup(model_.descriptor(), given).values)) {
   const ModelDescriptor& descriptor = model_.descriptor();
+  (void)Slice::parse(spec_.slice);
   spec_.frames.reset();
   spec_.record.plugin_sha256 = model_.sha256();
   spec_.sweep.replicas = replicas();
@@ -51,6 +53,7 @@ std::string Sweep::identity() const {
   RunSpec spec = spec_;
   spec.sweep.figure = {};
   spec.source = {};  // it is part of plugin_sha256
+  spec.slice.clear();
   std::string text = format_run_file(spec, model_.descriptor());
   const size_t version = text.rfind("\ntessera_version = ");
   return text.erase(version, text.find('\n', version + 1) - version);

@@ -23,9 +23,12 @@ Workload default_workload(const ModelDescriptor& model, Backend backend) {
   const auto width = index_of(model.parameters, "width");
   const auto height = index_of(model.parameters, "height");
   if (!width || !height) return workload;
-  for (const size_t index : {*width, *height}) {
+  const bool on_gpu = backend == Backend::cuda;
+  const double cells = model.has_depth ? (on_gpu ? 512 : 160) : (on_gpu ? 16384 : 2048);
+  std::vector<size_t> sides{*width, *height};
+  if (model.has_depth) sides.push_back(*height + 1);
+  for (const size_t index : sides) {
     const Parameter& side = model.parameters[index];
-    const double cells = backend == Backend::cuda ? 16384 : 2048;
     workload.settings.push_back(
         {side.name, format_number(std::clamp(cells, side.minimum, side.maximum))});
   }

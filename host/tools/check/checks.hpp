@@ -19,6 +19,7 @@ Verdict check_threads(const Subject& subject);
 Verdict check_paths(const Subject& subject);
 Verdict check_gpu(const Subject& subject);
 Verdict check_bands(const Subject& subject);
+Verdict check_volume(const Subject& subject);
 Verdict check_instances(const Subject& subject);
 
 }  // namespace tessera::host

@@ -49,6 +49,10 @@ const std::vector<Check>& all_checks() {
        "Draw and hash by a cell's row in the whole grid, and read no further than the declared "
        "reach (a rule's `radius`).",
        check_bands},
+      {"volume", "a volume's slices and patches lie where they should",
+       "Count x fastest, then y, then z, in pixels and in patches, each from its own first cell. "
+       "A band's rows are z-planes.",
+       check_volume},
       {"instances", "two instances do not interfere",
        "Move what is kept in global or static variables into the instance.", check_instances},
   };

@@ -55,7 +55,7 @@ void examine_categories(Simulation& simulation, size_t index) {
   const Field& field = simulation.info().fields[index];
   if (field.categories.empty()) return;
   for_each_strip(simulation, index, [&](const View& strip, const void* values) {
-    for (size_t cell = 0; cell < strip.width * strip.height; ++cell) {
+    for (size_t cell = 0; cell < strip.pixel_count(); ++cell) {
       const double value = element_at(field.element, values, cell);
       if (value >= 0 && value < static_cast<double>(field.categories.size())) continue;
       if (field.has(TESSERA_FIELD_HAS_MISSING) && value == field.missing) continue;

@@ -13,7 +13,7 @@ using StateBytes = std::vector<std::byte>;
 
 StateBytes render_over(Simulation& simulation, const View& view, std::byte filler) {
   const Field& field = simulation.info().fields[view.field];
-  const size_t bytes = view.pixels_x * view.pixels_y * element_bytes(field.element);
+  const size_t bytes = view.pixel_count() * element_bytes(field.element);
   StateBytes pixels(bytes + render_margin, filler);
   simulation.render(view, pixels.data());
   if (std::count(pixels.end() - render_margin, pixels.end(), filler) != render_margin) {
@@ -28,10 +28,14 @@ void look_at_everything(Simulation& simulation) {
   const InstanceInfo& info = simulation.info();
   const uint64_t x = info.picture_width - std::min<uint64_t>(info.picture_width, 5);
   const uint64_t y = info.picture_height - std::min<uint64_t>(info.picture_height, 3);
+  const uint64_t z = info.depth() - std::min<uint64_t>(info.depth(), 2);
+  const uint64_t planes = info.is_volume() ? 5 : 1;
+  constexpr uint32_t mode = TESSERA_VIEW_PICTURE;
   for (size_t field = 0; field < info.fields.size(); ++field) {
-    for (const View& view :
-         {View{field, 0, 0, info.picture_width, info.picture_height, 13, 7},
-          View{field, x, y, info.picture_width - x, info.picture_height - y, 17, 11}}) {
+    for (const View& view : {View{field, 0, 0, info.picture_width, info.picture_height, 13, 7, mode,
+                                  0, info.depth(), planes},
+                             View{field, x, y, info.picture_width - x, info.picture_height - y, 17,
+                                  11, mode, z, info.depth() - z, planes}}) {
       if (render_over(simulation, view, std::byte{0x5A}) ==
           render_over(simulation, view, std::byte{0xA5})) {
         continue;
@@ -105,6 +109,7 @@ void examine_bands(const Trial& trial) {
   // Thin slices that take a step a trip, and thicker ones that take several.
   for (const uint64_t room : {2, 10}) {
     std::unique_ptr<Instance> instance = make_banded_instance(trial.model, trial.setup, nullptr);
+    if (expected.info.shape[0] < ghost_rows(band_layout(*instance), 1)) return;
     const uint64_t limit =
         room *
         least_working_memory({band_layout(*instance), expected.info.shape[0], trial.setup.backend});

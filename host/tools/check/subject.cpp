@@ -15,17 +15,21 @@ namespace tessera::host {
 namespace {
 
 struct Extent {
-  int64_t width, height, nodes;
+  int64_t width, height, depth, nodes;
 };
 
 // The second fits no word or tile, but is even, as a chessboard needs.
-constexpr Extent extents[] = {{2, 2, 2}, {150, 70, 3001}, {128, 64, 4096}};
+constexpr Extent extents[] = {{2, 2, 2, 2}, {150, 70, 26, 3001}, {128, 64, 32, 4096}};
+constexpr Extent volume_extents[] = {{2, 2, 2, 2}, {38, 14, 26, 3001}, {32, 16, 32, 4096}};
+constexpr Extent awkward_volumes[] = {{1, 1, 1, 2}, {1, 1, 37, 2}, {33, 17, 21, 2}};
 
 // Nothing is made larger than the model would have it.
 std::vector<Setting> shrinking(const ModelDescriptor& model, const Values& values, Extent extent) {
   std::vector<Setting> settings;
-  for (const auto& [name, size] :
-       {std::pair{"width", extent.width}, {"height", extent.height}, {"nodes", extent.nodes}}) {
+  for (const auto& [name, size] : {std::pair{"width", extent.width},
+                                   {"height", extent.height},
+                                   {model.has_depth ? "depth" : "", extent.depth},
+                                   {"nodes", extent.nodes}}) {
     const auto index = index_of(model.parameters, name);
     if (!index || model.parameters[*index].type != ParameterType::integer) continue;
     const double allowed = std::max(static_cast<double>(size), model.parameters[*index].minimum);
@@ -137,7 +141,9 @@ Trial Subject::sized_trial(Backend backend, const RunSpec& spec,
   made.setup.backend = backend;
   made.setup.values = resolve_values(descriptor(), spec.preset, settings);
   announce("with " + made.label);
-  made.steps = steps_to_try(made.start().info());
+  const InstanceInfo info = made.start().info();
+  made.steps = steps_to_try(info);
+  made.is_volume = info.is_volume();
   return made;
 }
 
@@ -148,9 +154,12 @@ Trial Subject::trial(Backend backend, Size size, const std::string& preset,
   spec.parameters.insert(spec.parameters.end(), settings.begin(), settings.end());
   const Values values = resolve_values(descriptor(), preset, spec.parameters);
   const size_t first = size == Size::own ? std::size(extents) : static_cast<size_t>(size);
-  for (const Extent& extent : std::span(extents).subspan(first)) {
+  for (size_t index = first; index < std::size(extents); ++index) {
     try {
-      return sized_trial(backend, spec, shrinking(descriptor(), values, extent));
+      // Only an instance can tell whether these settings make a volume.
+      Trial flat = sized_trial(backend, spec, shrinking(descriptor(), values, extents[index]));
+      if (!flat.is_volume) return flat;
+      return sized_trial(backend, spec, shrinking(descriptor(), values, volume_extents[index]));
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::bad_input) throw;
     }
@@ -170,9 +179,13 @@ std::vector<Trial> Subject::trials(Backend backend) const {
     };
     if (std::none_of(all.begin(), all.end(), same)) all.push_back(std::move(made));
   };
+  // A model may be a volume under one preset or choice alone.
+  std::optional<std::pair<std::string, std::vector<Setting>>> first_volume;
+  if (all.front().is_volume) first_volume.emplace();
   const auto attempt = [&](const std::string& preset, const std::vector<Setting>& settings) {
     try {
       add(trial(backend, Size::small, preset, settings));
+      if (!first_volume && all.back().is_volume) first_volume.emplace(preset, settings);
     } catch (const Error& error) {
       // A choice may need another parameter with it, and a preset may not suit what the user gave.
       const bool must_run = settings.empty() && spec_.parameters.empty() && spec_.inputs.empty();
@@ -181,6 +194,14 @@ std::vector<Trial> Subject::trials(Backend backend) const {
   };
   for (const Preset& preset : descriptor().presets) attempt(preset.name, {});
   for (const Setting& choice : other_choices(descriptor())) attempt("", {choice});
+  if (!first_volume) return all;
+  for (const Extent& extent : awkward_volumes) {
+    auto [preset, settings] = *first_volume;
+    std::ranges::copy(
+        shrinking(descriptor(), resolve_values(descriptor(), preset, settings), extent),
+        std::back_inserter(settings));
+    if (settings.size() > first_volume->second.size()) attempt(preset, settings);
+  }
   return all;
 }
 

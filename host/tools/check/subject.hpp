@@ -36,6 +36,7 @@ struct Trial {
   LoadedModel model;
   Setup setup;
   uint64_t steps = 0;
+  bool is_volume = false;
 };
 
 /// Steps enough to cross several passes of a kernel, or fewer where steps are costly.
@@ -62,7 +63,8 @@ class Subject {
   [[nodiscard]] Trial trial(Backend backend, Size size, const std::string& preset = "",
                             const std::vector<Setting>& settings = {}) const;
 
-  /// Small ones: the defaults, each preset, and each other value of a choice or a switch.
+  /// Small ones: the defaults, each preset, and each other value of a choice or a switch. A
+  /// volume is also tried as one cell, as a column, and with odd sides.
   [[nodiscard]] std::vector<Trial> trials(Backend backend) const;
 
   /// Announces and visits the trials of every back end. It is a skip if there is none.

@@ -104,7 +104,7 @@ Project::Project(const fs::path& folder, const std::string& kind)
   if (is_model_file() && folder_.extension() == ".toml") name_ = folder_.stem();
   check_model_name(name_);
   if (!is_model_file()) check_target_name(name_);
-  const std::vector<std::string> kinds = {"lattice", "equations", "network", "c"};
+  const std::vector<std::string> kinds = {"lattice", "volume", "equations", "network", "c"};
   if (std::count(kinds.begin(), kinds.end(), kind_) == 0) {
     throw bad_input(
         fmt::format("there is no template {}; {}", excerpt(kind), suggest(kind, kinds)));

@@ -27,7 +27,7 @@ struct nlohmann::adl_serializer<std::optional<Held>> {
 namespace tessera::host {
 
 TESSERA_ON_THE_WIRE(InputFile, field, file, place, surround, mask)
-TESSERA_ON_THE_WIRE(Stroke, field, x, y, to_x, to_y, radius, value, category)
+TESSERA_ON_THE_WIRE(Stroke, field, x, y, to_x, to_y, radius, value, category, z, to_z)
 TESSERA_ON_THE_WIRE(Change, step, set, paint, source)
 
 // The window shows one run at a time.
@@ -50,6 +50,7 @@ void from_json(const Json& json, Whole& whole) {
 }
 
 TESSERA_ON_THE_WIRE(View, field, x, y, width, height, pixels_x, pixels_y, mode)
+TESSERA_ON_THE_WIRE(Slice, axis, index)
 TESSERA_ON_THE_WIRE(Frame, step, view)
 TESSERA_ON_THE_WIRE(ColorRange, minimum, maximum)
 TESSERA_ON_THE_WIRE(Snapshot, step, changes, bytes, is_origin)
@@ -61,12 +62,12 @@ namespace request {
 TESSERA_ON_THE_WIRE(Open, plugin, spec, options, step, result_folder, former)
 TESSERA_ON_THE_WIRE(Pace, running, speed)
 TESSERA_ON_THE_WIRE(Seek, step, backwards)
-TESSERA_ON_THE_WIRE(Look, view)
+TESSERA_ON_THE_WIRE(Look, view, slice)
 TESSERA_ON_THE_WIRE(Cell, x, y)
-TESSERA_ON_THE_WIRE(Probe, cell)
+TESSERA_ON_THE_WIRE(Probe, cell, slice)
 TESSERA_ON_THE_WIRE(Edit, change)
 TESSERA_ON_THE_WIRE(SwitchBackend, backend)
-TESSERA_ON_THE_WIRE(Save, kind, file, region, palette, range)
+TESSERA_ON_THE_WIRE(Save, kind, file, region, palette, range, slice)
 }  // namespace request
 
 namespace event {

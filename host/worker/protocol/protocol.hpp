@@ -11,6 +11,7 @@
 #include "host/base/error.hpp"
 #include "host/base/log.hpp"
 #include "host/catalog/model/drawing.hpp"
+#include "host/catalog/model/slice.hpp"
 #include "host/catalog/model/view.hpp"
 #include "host/worker/protocol/history.hpp"
 
@@ -73,6 +74,9 @@ struct Cancel {};
 /// Asks for one Frame, as soon as it would differ from the last.
 struct Look {
   View view;
+  Slice slice;
+
+  bool operator==(const Look&) const = default;
 };
 
 struct Cell {
@@ -85,6 +89,9 @@ struct Cell {
 /// Every Status from now on describes this place of the picture.
 struct Probe {
   std::optional<Cell> cell;
+  Slice slice;
+
+  bool operator==(const Probe&) const = default;
 };
 
 // The following wait until a replay has arrived.
@@ -109,6 +116,7 @@ struct Save {
   View region;
   std::string palette;
   std::optional<ColorRange> range;
+  Slice slice;
 };
 
 /// Pauses, sends a snapshot whatever it costs, and answers Frozen.

@@ -80,8 +80,8 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(Check, ASoundPluginPassesAllThatCanRun) {
   const host::ProcessResult result = check_faulty("");
   EXPECT_EQ(result.exit_status, 0) << result.output;
-  EXPECT_THAT(checks_marked("skip", result), ElementsAre("gpu"));
-  EXPECT_THAT(result.output, HasSubstr("10 passed, 1 skipped, 0 failed"));
+  EXPECT_THAT(checks_marked("skip", result), ElementsAre("gpu", "volume"));
+  EXPECT_THAT(result.output, HasSubstr("10 passed, 2 skipped, 0 failed"));
   EXPECT_THAT(checks_marked("ok", check_faulty("", {"--only", "gpu"}, true)), ElementsAre("gpu"));
 }
 

@@ -42,7 +42,7 @@ inline WholeSimulation simulate(const Words& assignments = {},
 inline std::vector<double> values_of(Simulation& simulation, size_t field = 0) {
   std::vector<double> all;
   for_each_strip(simulation, field, [&](const View& strip, const void* values) {
-    for (uint64_t index = 0; index < strip.width * strip.height; ++index) {
+    for (uint64_t index = 0; index < strip.pixel_count(); ++index) {
       all.push_back(element_at(simulation.info().fields[field].element, values, index));
     }
   });

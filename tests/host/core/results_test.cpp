@@ -45,7 +45,8 @@ TEST_F(Results, TheFolderHasItsLayout) {
            "--every",  "2",       "--frames", "3",       "--average-from",
            "4",        "--out",   "out",      "--video", "out/a.mp4"});
   EXPECT_EQ(written_names(),
-            "a.mp4 averages.csv checkpoint.h5 fields.h5 final.png run.toml series.csv series.png");
+            "a.mp4 averages.csv checkpoint.h5 fields.h5 fields.xdmf final.png run.toml series.csv "
+            "series.png");
   EXPECT_EQ(file_contents(folder_ / "out/series.csv"),
             "step,total,first\n0,0,0\n2,4,1\n4,8,2\n5,10,2.5\n");
   EXPECT_EQ(file_contents(folder_ / "out/averages.csv"),
@@ -112,7 +113,8 @@ TEST_F(Results, MapsKeepTheInputsGeoreference) {
   folder_.write("start.asc", small_map);
   json_of({"run", "bare", "--input", "count=start.asc", "--steps", "2", "--out", "out"});
   EXPECT_EQ(written_names(),
-            "count.asc count.tif fields.h5 final.png odd_at.asc odd_at.tif run.toml series.csv");
+            "count.asc count.tif fields.h5 fields.xdmf final.png odd_at.asc odd_at.tif run.toml "
+            "series.csv");
   EXPECT_THAT(file_contents(folder_ / "out/odd_at.asc"), HasSubstr("-9999 2 -9999"));
   for (const char* name : {"out/odd_at.tif", "out/odd_at.asc"}) {
     const Raster map = read_raster(folder_ / name);
@@ -145,7 +147,7 @@ TEST_F(Results, AMissingGnuplotIsOnlyAWarning) {
   const ProcessResult run = tessera({"run", "bare", "--out", "out"});
   EXPECT_EQ(run.exit_status, 0);
   EXPECT_THAT(run.errors, HasSubstr("warning: series.png was not drawn"));
-  EXPECT_EQ(written_names(), "fields.h5 final.png run.toml series.csv");
+  EXPECT_EQ(written_names(), "fields.h5 fields.xdmf final.png run.toml series.csv");
 }
 
 TEST_F(Results, EarlierOnesSurviveARefusalAFailureAFullDiskAndAKill) {

@@ -57,11 +57,30 @@ TEST(Npy, ReadsEveryLayout) {
   EXPECT_EQ(raster_of(npy_file("'|u1'", "(6,)", rows)).width, 6U);
 }
 
+TEST(Npy, ReadsVolumesInEitherOrder) {
+  const std::string planes = bytes_of({0,   1,   2,   3,   10,  11,  12,  13,  20,  21,  22,  23,
+                                       100, 101, 102, 103, 110, 111, 112, 113, 120, 121, 122, 123});
+  const std::string columns = bytes_of({0, 100, 10, 110, 20, 120, 1, 101, 11, 111, 21, 121,
+                                        2, 102, 12, 112, 22, 122, 3, 103, 13, 113, 23, 123});
+  for (const std::string& file :
+       {npy_file("'|u1'", "(2, 3, 4)", planes), npy_file("'|u1'", "(2, 3, 4)", columns, "True"),
+        npy_file("'|u1'", "(1, 2, 3, 4)", planes),
+        npy_file("'|u1'", "(2, 3, 4, 1)", columns, "True")}) {
+    const Raster volume = raster_of(file);
+    EXPECT_THAT((std::vector{volume.width, volume.height, volume.depth}), ElementsAre(4, 3, 2));
+    EXPECT_EQ(volume.values, std::vector<double>(planes.begin(), planes.end()));
+    expect_cuts_refused(file, raster_refusal);
+  }
+  EXPECT_THAT(raster_refusal(npy_file("'|u1'", "(2000000000, 2000000000, 2000000000)", "x")),
+              HasSubstr("at most 2^40"));
+}
+
 TEST(Npy, SaysWhatItCannotRead) {
   EXPECT_THAT(raster_refusal(npy_file("'|O'", "(1,)", "x")), HasSubstr("dtype '|O'"));
   EXPECT_THAT(raster_refusal(npy_file("'<c8'", "(1,)", "x")), HasSubstr("dtype '<c8'"));
   EXPECT_THAT(raster_refusal(npy_file("[('a', '<f4')]", "(1,)", "x")), HasSubstr("records"));
-  EXPECT_THAT(raster_refusal(npy_file("'|u1'", "(2, 2, 3)", "x")), HasSubstr("shape '(2, 2, 3)'"));
+  EXPECT_THAT(raster_refusal(npy_file("'|u1'", "(2, 2, 2, 3)", "x")),
+              HasSubstr("shape '(2, 2, 2, 3)'"));
   EXPECT_THAT(raster_refusal(npy_file("'|u1'", "(0, 3)", "")), HasSubstr("empty"));
   EXPECT_THAT(raster_refusal(npy_file("'|u1'", "(99999, 99999)", "x")),
               HasSubstr("more than the file holds"));

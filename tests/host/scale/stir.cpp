@@ -1,5 +1,6 @@
 // A lattice in which any misplaced row changes the hash, which reaches two rows a step, and which
-// fails on request. It holds the host to the rules of ext/bands.h.
+// fails on request. It holds the host to the rules of ext/bands.h. With STIR_VOLUME its rows are
+// the planes of a volume, and `width_` counts all of a plane's cells.
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -16,6 +17,24 @@ using std::uint64_t;
 using Cells = std::vector<int32_t>;
 
 constexpr int64_t reach = 2;
+#ifdef STIR_VOLUME
+constexpr bool is_volume = true;
+#else
+constexpr bool is_volume = false;
+#endif
+
+// A whole input sets the size.
+tessera::Values sized_values(tessera::Setup& setup) {
+  if (const tessera_raster* input = is_volume ? setup.host.raster("cell") : nullptr) {
+    for (const auto& [name, side] :
+         {std::pair("width", input->width), {"height", input->height}, {"depth", input->depth}}) {
+      if (setup.values.given(name) && setup.values.integer(name) != int64_t(side))
+        throw tessera::invalid("the input has another ", name);
+      setup.values.resolve_integer(name, int64_t(side));
+    }
+  }
+  return setup.values;
+}
 
 struct Partial {
   uint64_t sum = 0;
@@ -26,9 +45,11 @@ struct Partial {
 class Stir final : public tessera::Simulation, tessera::Bands {
  public:
   explicit Stir(tessera::Setup& setup)
-      : values_(setup.values),
-        width_(values_.integer("width")),
-        height_(values_.integer("height")),
+      : values_(sized_values(setup)),
+        input_(is_volume ? setup.host.raster("cell") : nullptr),
+        columns_(values_.integer("width")),
+        width_(columns_ * (is_volume ? values_.integer("height") : 1)),
+        height_(values_.integer(is_volume ? "depth" : "height")),
         wraps_(values_.boolean("wraps")),
         salt_(setup.seed * 1000 + setup.replica),
         last_step_(values_.has("lasts") ? values_.integer("lasts") + 3 * setup.replica : ~0ULL),
@@ -40,16 +61,20 @@ class Stir final : public tessera::Simulation, tessera::Bands {
   }
 
   tessera::Outputs outputs() override {
-    return {{uint64_t(height_), uint64_t(width_)},
-            uint64_t(width_),
-            uint64_t(height_),
+    std::vector<uint64_t> shape{uint64_t(height_), columns_};
+    if (is_volume) shape.insert(shape.begin() + 1, width_ / columns_);
+    return {shape,
+            columns_,
+            shape[shape.size() - 2],
             {field()},
             {{.name = "sum", .integer = true}},
             {},
             uint64_t(width_ * height_)};
   }
   static tessera::Field field() {
-    return tessera::Field("cell", TESSERA_ELEMENT_I32).flags(TESSERA_FIELD_WRITABLE).missing(0);
+    return tessera::Field("cell", TESSERA_ELEMENT_I32)
+        .flags(TESSERA_FIELD_WRITABLE | (is_volume ? TESSERA_FIELD_INPUT : 0))
+        .missing(0);
   }
   [[nodiscard]] uint64_t memory_bytes() const override { return 2 * cells_.size() * 4; }
   tessera::Bands& bands() override { return *this; }
@@ -88,7 +113,9 @@ class Stir final : public tessera::Simulation, tessera::Bands {
 
   void start(const tessera_band& band) override {
     for (uint64_t cell = 0; cell < band.rows * width_; ++cell) {
-      data(band)[cell] = value_of(tessera_hash_term(salt_, band.first_row * width_ + cell, 0));
+      const uint64_t place = band.first_row * width_ + cell;
+      data(band)[cell] = input_ != nullptr ? int32_t(input_->values[place])
+                                           : value_of(tessera_hash_term(salt_, place, 0));
     }
   }
 
@@ -147,22 +174,24 @@ class Stir final : public tessera::Simulation, tessera::Bands {
   }
 
   void render(const tessera_band& band, const tessera_view& view, void* pixels) override {
-    for (uint64_t row = 0; row < view.pixels_y; ++row) {
-      const uint64_t y = tessera::first_cell(view.y, view.height, view.pixels_y, row);
-      if (y < band.first_row || y >= band.first_row + band.rows) continue;
-      for (uint64_t column = 0; column < view.pixels_x; ++column) {
-        const uint64_t x = tessera::first_cell(view.x, view.width, view.pixels_x, column);
-        static_cast<int32_t*>(pixels)[row * view.pixels_x + column] =
-            data(band)[(y - band.first_row) * width_ + x];
-      }
+    for (uint64_t pixel = 0; pixel < view.pixels_x * view.pixels_y * view.pixels_z; ++pixel) {
+      const uint64_t row = pixel / view.pixels_x;
+      const int32_t* const cell = cell_in(
+          band, tessera::first_cell(view.x, view.width, view.pixels_x, pixel % view.pixels_x),
+          tessera::first_cell(view.y, view.height, view.pixels_y, row % view.pixels_y),
+          tessera::first_cell(view.z, view.depth, view.pixels_z, row / view.pixels_y));
+      if (cell != nullptr) static_cast<int32_t*>(pixels)[pixel] = *cell;
     }
   }
 
   void write(const tessera_band& band, const tessera_patch& patch) override {
-    for (uint64_t cell = 0; cell < patch.width * patch.height; ++cell) {
-      const uint64_t row = patch.y + cell / patch.width - band.first_row;
-      if (row >= band.rows || patch.values[cell] != patch.values[cell]) continue;
-      data(band)[row * width_ + patch.x + cell % patch.width] = int32_t(patch.values[cell]);
+    const uint64_t z = values_.text("label") == "forgets z" ? 0 : patch.z;
+    for (uint64_t index = 0; index < patch.width * patch.height * patch.depth; ++index) {
+      const uint64_t row = index / patch.width;
+      int32_t* const cell = cell_in(band, patch.x + index % patch.width,
+                                    patch.y + row % patch.height, z + row / patch.height);
+      const double value = patch.values[index];
+      if (cell != nullptr && value == value) *cell = int32_t(value);
     }
   }
 
@@ -170,6 +199,14 @@ class Stir final : public tessera::Simulation, tessera::Bands {
   static int32_t* data(const tessera_band& band) { return static_cast<int32_t*>(band.data); }
   static int32_t value_of(uint64_t bits) { return static_cast<int32_t>(bits % 7); }
   tessera_band whole() { return {0, 0, 0, cells_.size() / width_, cells_.data()}; }
+
+  // Null if the band does not hold it.
+  [[nodiscard]] int32_t* cell_in(const tessera_band& band, uint64_t x, uint64_t y,
+                                 uint64_t z) const {
+    const uint64_t row = (is_volume ? z : y) - band.first_row;
+    return row < band.rows ? data(band) + row * width_ + (is_volume ? y * columns_ : 0) + x
+                           : nullptr;
+  }
 
   Partial totals() {
     if (!cells_.empty()) measure(whole(), &accepted_);
@@ -196,6 +233,8 @@ class Stir final : public tessera::Simulation, tessera::Bands {
   }
 
   tessera::Values values_;
+  const tessera_raster* input_;
+  uint64_t columns_;
   int64_t width_;
   int64_t height_;
   bool wraps_;
@@ -210,11 +249,12 @@ class Stir final : public tessera::Simulation, tessera::Bands {
 
 tessera::Model define_stir() {
   tessera::Description model;
-  model.name("stir", "Rows that hash their neighbours");
+  model.name(is_volume ? "stir-volume" : "stir", "Rows that hash their neighbours");
   model.default_steps(20);
   model.offer_bands();
   model.integer("width", 9, "Columns").range(1, 2e6);
   model.integer("height", 61, "Rows").range(1, 1e6);
+  if (is_volume) model.integer("depth", 23, "Planes").range(1, 1e6);
   model.boolean("wraps", true, "The rows join up");
   model.integer("gain", 1, "Goes into every cell; 13 is refused, 666 can crash")
       .range(0, 1000)
