@@ -51,6 +51,13 @@ def percolation() -> None:
     report("percolation", "numpy + scipy", side**2, run)
 
 
+def cubic_percolation() -> None:
+    """To the peer's advantage: the sample is drawn beforehand, and no cluster is measured."""
+    side = 256
+    sites = random.random((side, side, side), dtype=np.float32) < 0.3116077
+    report("percolation-cubic", "scipy label", side**3, lambda: ndimage.label(sites))
+
+
 def epidemic() -> None:
     import graph_tool
     from graph_tool.dynamics import SIRState
@@ -69,4 +76,12 @@ def epidemic() -> None:
 
 
 if __name__ == "__main__":
-    run_chosen({"fire": fire, "laser": laser, "percolation": percolation, "epidemic": epidemic})
+    run_chosen(
+        {
+            "fire": fire,
+            "laser": laser,
+            "percolation": percolation,
+            "percolation-cubic": cubic_percolation,
+            "epidemic": epidemic,
+        }
+    )

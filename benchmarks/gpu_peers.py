@@ -4,6 +4,7 @@
 Usage: gpu_peers.py [MODEL...]. The workloads are those of `tessera bench`.
 """
 
+import functools
 import os
 from collections.abc import Callable
 from typing import Any
@@ -111,6 +112,21 @@ def percolation() -> None:
     report_synchronised("percolation", "cupy", side**2 * samples, run)
 
 
+def cubic_percolation() -> None:
+    """To the peer's advantage: samples are drawn beforehand, and no cluster is measured.
+
+    They are labelled singly, and stacked with an empty plane between them.
+    """
+    side = 256
+    for samples in (1, 8):
+        sites = cupy.random.random((samples, side + 1, side, side), dtype=cupy.float32) < 0.3116077
+        sites[:, side] = False
+        label = functools.partial(ndimage.label, sites.reshape(-1, side, side))
+        report_synchronised(
+            "percolation-cubic", f"cupy label, {samples} at once", side**3 * samples, label
+        )
+
+
 def epidemic() -> None:
     nodes, steps = 10_000_000, 200
     ends = torch.randint(0, nodes, (2, 5 * nodes), device="cuda")
@@ -144,6 +160,7 @@ if __name__ == "__main__":
             "fire": fire,
             "laser": laser,
             "percolation": percolation,
+            "percolation-cubic": cubic_percolation,
             "epidemic": epidemic,
         }
     )

@@ -24,14 +24,65 @@ void take_side(tessera::Values& values, const char* name, std::uint64_t side) {
   values.resolve_integer(name, static_cast<std::int64_t>(side));
 }
 
+void fit_to_picture(tessera::Values& values, const tessera_raster& picture) {
+  const std::uint64_t depth = TESSERA_HAS(tessera_raster, &picture, depth) ? picture.depth : 1;
+  if (depth > 1 && values.text("lattice") != "cubic") {
+    if (values.given("lattice")) {
+      throw tessera::invalid("the input is a volume of ", depth,
+                             " planes, which needs lattice=cubic, not ", values.text("lattice"));
+    }
+    values.resolve_integer("lattice", static_cast<std::int64_t>(Shape::cubic));
+  }
+  take_side(values, "width", picture.width);
+  take_side(values, "height", picture.height);
+  if (values.text("lattice") == "cubic") take_side(values, "depth", depth);
+}
+
+Lattice lattice_of(tessera::Values& values) {
+  const auto shape = static_cast<Shape>(values.integer("lattice"));
+  for (const char* name : {"width", "height", "depth"}) {
+    if (shape == Shape::cubic && !values.given(name)) take_side(values, name, kDefaultVolumeSide);
+  }
+  const auto side = [&](const char* name) {
+    return static_cast<std::uint32_t>(values.integer(name));
+  };
+  return {side("width"), side("height"), shape == Shape::cubic ? side("depth") : 1, shape,
+          values.text("kind") == "bond"};
+}
+
+/// `size` gives a flat lattice a depth too, but then one that equals another side.
+void warn_of_unused_depth(const tessera::Setup& setup) {
+  const tessera::Values& values = setup.values;
+  if (values.text("lattice") == "cubic" || !values.has("depth")) return;
+  const std::int64_t depth = values.integer("depth");
+  if (depth == 1 || depth == values.integer("width") || depth == values.integer("height")) return;
+  setup.host.warn(tessera::text("depth = ", depth, " has no effect without lattice=cubic"));
+}
+
+void check_size(const Lattice& lattice) {
+  if (!lattice.cubic()) {
+    if (lattice.sites() <= kMostSites) return;
+    throw tessera::invalid("width x height is ", lattice.sites(), " sites; it can be 1 to ",
+                           kMostSites, " (262144 x 262144)");
+  }
+  const std::uint64_t layer = std::uint64_t{lattice.row_words()} * kWordBits * lattice.height;
+  if (layer <= kMostLayerSites && layer * lattice.depth <= kMostSites) return;
+  throw tessera::invalid(
+      "a volume of ", lattice.width, " x ", lattice.height, " x ", lattice.depth,
+      " is too large: with the width rounded up to a multiple of 32, it can have ", kMostSites,
+      " sites (4096 x 4096 x 4096), and ", kMostLayerSites, " of them at one z");
+}
+
 /// A bit for each plane.
-std::uint32_t bits_of_cell(const Lattice& lattice, double value, std::uint32_t x, std::uint32_t y) {
+std::uint32_t bits_of_cell(const Lattice& lattice, double value, std::uint32_t x,
+                           std::uint32_t row) {
   constexpr double kAllBonds = 7;
   if (std::isnan(value)) return 0;
   if (!lattice.bonds) return value != 0 ? 1 : 0;
   if (value < 0 || value > kAllBonds || value != std::floor(value)) {
-    throw tessera::invalid("the input 'bonds' holds ", value, " at ", x, ",", y,
-                           "; it can hold 0 to 7, a sum of 1 (left), 2 (up) and 4 (up and right)");
+    throw tessera::invalid("the input 'bonds' holds ", value, " at ", x, ",", row % lattice.height,
+                           lattice.cubic() ? tessera::text(",", row / lattice.height) : "",
+                           "; it can hold 0 to 7, a sum of ", bond_codes(lattice));
   }
   return static_cast<std::uint32_t>(value);
 }
@@ -39,10 +90,10 @@ std::uint32_t bits_of_cell(const Lattice& lattice, double value, std::uint32_t x
 std::vector<std::uint32_t> planes_of(const tessera_raster& picture, const Lattice& lattice) {
   std::vector<std::uint32_t> planes(lattice.words());
   const double* value = picture.values;
-  for (std::uint32_t y = 0; y < lattice.height; ++y) {
+  for (std::uint32_t row = 0; row < lattice.rows(); ++row) {
     for (std::uint32_t x = 0; x < lattice.width; ++x) {
-      const std::uint32_t bits = bits_of_cell(lattice, *value++, x, y);
-      const std::uint64_t word = std::uint64_t{y} * lattice.row_words() + x / kWordBits;
+      const std::uint32_t bits = bits_of_cell(lattice, *value++, x, row);
+      const std::uint64_t word = std::uint64_t{row} * lattice.row_words() + x / kWordBits;
       for (std::uint32_t plane = 0; plane < lattice.planes(); ++plane) {
         planes[plane * lattice.plane_words() + word] |= (bits >> plane & 1U) << x % kWordBits;
       }
@@ -54,22 +105,21 @@ std::vector<std::uint32_t> planes_of(const tessera_raster& picture, const Lattic
 }  // namespace
 
 Input read_input(tessera::Setup& setup) {
-  tessera::Values& values = setup.values;
-  const bool bonds = values.text("kind") == "bond";
-  const tessera_raster* const picture = picture_for(setup.host, bonds);
+  const tessera_raster* const picture =
+      picture_for(setup.host, setup.values.text("kind") == "bond");
   if (picture != nullptr) {
-    take_side(values, "width", picture->width);
-    take_side(values, "height", picture->height);
+    fit_to_picture(setup.values, *picture);
+  } else {
+    warn_of_unused_depth(setup);
   }
-  const Lattice lattice{static_cast<std::uint32_t>(values.integer("width")),
-                        static_cast<std::uint32_t>(values.integer("height")),
-                        values.text("lattice") == "triangular", bonds};
-  if (lattice.sites() > kMostSites) {
-    throw tessera::invalid("width x height is ", lattice.sites(), " sites; it can be 1 to ",
-                           kMostSites, " (262144 x 262144)");
-  }
+  const Lattice lattice = lattice_of(setup.values);
+  check_size(lattice);
   if (picture == nullptr) return {lattice, {}};
   return {lattice, planes_of(*picture, lattice)};
+}
+
+std::string bond_codes(const Lattice& lattice) {
+  return tessera::text("1 (left), 2 (up) and 4 (", lattice.cubic() ? "front" : "up and right", ")");
 }
 
 }  // namespace percolation

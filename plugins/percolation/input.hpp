@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "lattice.hpp"
@@ -14,7 +15,12 @@ struct Input {
   std::vector<std::uint32_t> planes;  ///< of a given picture; empty if samples are drawn
 };
 
-/// A picture's size becomes the setup's width and height.
+inline constexpr std::uint32_t kDefaultVolumeSide = 64;
+
+/// A picture's size becomes the setup's, and one with several planes makes the lattice cubic.
 Input read_input(tessera::Setup& setup);
+
+/// What the bits of the field `bonds` stand for, in words.
+std::string bond_codes(const Lattice& lattice);
 
 }  // namespace percolation

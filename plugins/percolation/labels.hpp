@@ -20,6 +20,14 @@ enum class Pass { plant, join, flatten, mark_roots, mark_sides, count_sites };
 inline constexpr Pass kLabelPasses[] = {Pass::plant, Pass::join, Pass::flatten, Pass::mark_roots,
                                         Pass::mark_sides};
 
+struct Site {
+  std::uint32_t x, y, z;
+};
+
+TESSERA_RULE std::uint64_t pixel_count(const tessera_view& view) {
+  return view.pixels_x * view.pixels_y * view.pixels_z;
+}
+
 /// One sample. After the passes, the entry of a cluster's first site is kRoot and the cluster's
 /// weight, and that of any other occupied site is the first one's index.
 struct Labels {
@@ -34,71 +42,91 @@ struct Labels {
     return {lattice, planes + count * lattice.words(), entries + count * lattice.sites()};
   }
 
-  TESSERA_RULE void run(Pass pass, std::uint32_t x, std::uint32_t y) const {
-    const std::uint64_t site = index_of(x, y);
+  TESSERA_RULE void run(Pass pass, Site at) const {
+    const std::uint64_t site = index_of(at);
     const Forest<std::uint64_t> forest{entries};
     if (pass == Pass::plant) entries[site] = site;
-    if (pass == Pass::plant || !occupied(x, y)) return;
+    if (pass == Pass::plant || !occupied(at)) return;
     if (pass == Pass::join) {
-      if (linked(kLeft, x, y)) forest.unite(site, site - 1);
-      if (linked(kUp, x, y)) forest.unite(site, site - lattice.width);
-      if (linked(kDiagonal, x, y)) forest.unite(site, site - lattice.width + 1);
+      TESSERA_UNROLL
+      for (std::uint32_t direction = 0; direction < kMostDirections; ++direction) {
+        if (linked(direction, at)) forest.unite(site, index_of(neighbour(direction, at)));
+      }
     }
     if (pass == Pass::flatten) forest.flatten(site);
     if (pass == Pass::mark_roots && entries[site] == site) entries[site] = kRoot;
-    if (pass == Pass::mark_sides && sides_at(x, y) != 0) {
-      fetch_or(entries[root_of(site)], weight_of(0, sides_at(x, y)));
+    if (pass == Pass::mark_sides && sides_at(at) != 0) {
+      fetch_or(entries[root_of(site)], weight_of(0, sides_at(at)));
     }
     if (pass == Pass::count_sites) fetch_add(entries[root_of(site)], 1);
   }
 
   /// Writes pixel number `pixel` of a view, which shows the first of its cells.
   TESSERA_RULE void render(const tessera_view& view, std::uint64_t pixel, void* pixels) const {
-    const auto x = static_cast<std::uint32_t>(
-        tessera::first_cell(view.x, view.width, view.pixels_x, pixel % view.pixels_x));
-    const auto y = static_cast<std::uint32_t>(
-        tessera::first_cell(view.y, view.height, view.pixels_y, pixel / view.pixels_x));
+    using tessera::first_cell;
+    const std::uint64_t row = pixel / view.pixels_x;
+    Site at{};
+    at.x = first_cell(view.x, view.width, view.pixels_x, pixel % view.pixels_x);
+    at.y =
+        first_cell(view.y, view.height, view.pixels_y, lattice.cubic() ? row % view.pixels_y : row);
+    if (lattice.cubic()) at.z = first_cell(view.z, view.depth, view.pixels_z, row / view.pixels_y);
     if (shows_labels(view.field)) {
-      static_cast<std::int64_t*>(pixels)[pixel] = label(x, y, view.field == kSpanningField);
+      static_cast<std::int64_t*>(pixels)[pixel] = label(at, view.field == kSpanningField);
     } else {
       static_cast<std::uint8_t*>(pixels)[pixel] =
-          view.field == kBondsField ? bonds_at(x, y) : static_cast<std::uint8_t>(occupied(x, y));
+          view.field == kBondsField ? bonds_at(at) : static_cast<std::uint8_t>(occupied(at));
     }
   }
 
  private:
-  [[nodiscard]] TESSERA_RULE std::uint64_t index_of(std::uint32_t x, std::uint32_t y) const {
-    return std::uint64_t{y} * lattice.width + x;
+  static constexpr std::uint32_t kMostDirections = 3;
+
+  [[nodiscard]] TESSERA_RULE std::uint64_t row_of(Site at) const {
+    return at.z * lattice.height + at.y;
+  }
+  [[nodiscard]] TESSERA_RULE std::uint64_t index_of(Site at) const {
+    return row_of(at) * lattice.width + at.x;
   }
 
-  [[nodiscard]] TESSERA_RULE bool bit(std::uint32_t plane, std::uint32_t x, std::uint32_t y) const {
-    const std::uint64_t row = std::uint64_t{plane} * lattice.height + y;
-    return (planes[row * lattice.row_words() + x / kWordBits] >> x % kWordBits & 1U) != 0;
+  [[nodiscard]] TESSERA_RULE bool bit(std::uint32_t plane, Site at) const {
+    const std::uint64_t row = std::uint64_t{plane} * lattice.rows() + row_of(at);
+    return (planes[row * lattice.row_words() + at.x / kWordBits] >> at.x % kWordBits & 1U) != 0;
   }
 
-  [[nodiscard]] TESSERA_RULE bool occupied(std::uint32_t x, std::uint32_t y) const {
-    return lattice.bonds || bit(kSites, x, y);
+  [[nodiscard]] TESSERA_RULE bool occupied(Site at) const {
+    return lattice.bonds || bit(kSites, at);
+  }
+
+  /// It may lie outside the lattice.
+  [[nodiscard]] TESSERA_RULE Site neighbour(std::uint32_t direction, Site at) const {
+    if (direction == kLeft) return {at.x - 1, at.y, at.z};
+    if (direction == kUp) return {at.x, at.y - 1, at.z};
+    return lattice.cubic() ? Site{at.x, at.y, at.z - 1} : Site{at.x + 1, at.y - 1, at.z};
   }
 
   /// For an occupied site.
-  [[nodiscard]] TESSERA_RULE bool linked(Plane direction, std::uint32_t x, std::uint32_t y) const {
+  [[nodiscard]] TESSERA_RULE bool linked(std::uint32_t direction, Site at) const {
     if (direction >= lattice.directions()) return false;
-    if (lattice.bonds) return bit(direction, x, y);
-    if (direction == kLeft) return x > 0 && bit(kSites, x - 1, y);
-    if (direction == kUp) return y > 0 && bit(kSites, x, y - 1);
-    return y > 0 && x + 1 < lattice.width && bit(kSites, x + 1, y - 1);
+    if (lattice.bonds) return bit(direction, at);
+    const Site to = neighbour(direction, at);
+    return to.x < lattice.width && to.y < lattice.height && to.z < lattice.depth && bit(kSites, to);
   }
 
-  [[nodiscard]] TESSERA_RULE std::uint8_t bonds_at(std::uint32_t x, std::uint32_t y) const {
-    if (!occupied(x, y)) return 0;
-    return (linked(kLeft, x, y) ? 1 << kLeft : 0) | (linked(kUp, x, y) ? 1 << kUp : 0) |
-           (linked(kDiagonal, x, y) ? 1 << kDiagonal : 0);
+  [[nodiscard]] TESSERA_RULE std::uint8_t bonds_at(Site at) const {
+    if (!occupied(at)) return 0;
+    std::uint8_t bonds = 0;
+    for (std::uint32_t direction = 0; direction < kMostDirections; ++direction) {
+      if (linked(direction, at)) bonds |= 1U << direction;
+    }
+    return bonds;
   }
 
-  [[nodiscard]] TESSERA_RULE std::uint32_t sides_at(std::uint32_t x, std::uint32_t y) const {
-    return (y == 0 ? kTopSide : 0U) | (x == 0 ? kLeftSide : 0U) |
-           (y + 1 == lattice.height ? kBottomSide : 0U) |
-           (x + 1 == lattice.width ? kRightSide : 0U);
+  [[nodiscard]] TESSERA_RULE std::uint32_t sides_at(Site at) const {
+    const std::uint32_t flat = (at.y == 0 ? kTopSide : 0U) | (at.x == 0 ? kLeftSide : 0U) |
+                               (at.y + 1 == lattice.height ? kBottomSide : 0U) |
+                               (at.x + 1 == lattice.width ? kRightSide : 0U);
+    if (!lattice.cubic()) return flat;
+    return flat | (at.z == 0 ? kFrontSide : 0U) | (at.z + 1 == lattice.depth ? kBackSide : 0U);
   }
 
   [[nodiscard]] TESSERA_RULE std::uint64_t root_of(std::uint64_t site) const {
@@ -106,10 +134,9 @@ struct Labels {
     return (entry & kRoot) != 0 ? site : entry;
   }
 
-  [[nodiscard]] TESSERA_RULE std::int64_t label(std::uint32_t x, std::uint32_t y,
-                                                bool negate_spanning) const {
-    if (!occupied(x, y)) return 0;
-    const std::uint64_t root = root_of(index_of(x, y));
+  [[nodiscard]] TESSERA_RULE std::int64_t label(Site at, bool negate_spanning) const {
+    if (!occupied(at)) return 0;
+    const std::uint64_t root = root_of(index_of(at));
     const auto name = static_cast<std::int64_t>(root + 1);
     return negate_spanning && spans_of(sides_of(entries[root])) != 0 ? -name : name;
   }

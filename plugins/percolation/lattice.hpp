@@ -11,10 +11,17 @@ inline constexpr std::uint32_t kWordBits = 32;
 inline constexpr std::uint32_t kLongestSide = 1U << 24;
 /// Keeps a word's index within 32 bits, and the sums of tally.hpp within theirs.
 inline constexpr std::uint64_t kMostSites = std::uint64_t{1} << 36;
+/// Of one z of a volume. The CPU numbers the sites of two such layers in 32 bits.
+inline constexpr std::uint64_t kMostLayerSites = std::uint64_t{1} << 30;
+
+/// In the order of the parameter's choices, by which checkpoints know them.
+enum class Shape : std::uint32_t { square, triangular, cubic };
 
 /// Site percolation has one plane. Bond percolation has one for each bond that a site owns: to
-/// (x-1, y), to (x, y-1) and, on the triangular lattice, to (x+1, y-1).
-enum Plane : std::uint32_t { kSites = 0, kLeft = 0, kUp = 1, kDiagonal = 2 };
+/// x-1, to y-1, and to (x+1, y-1) on the triangular lattice or to z-1 on the cubic one.
+enum Plane : std::uint32_t { kSites = 0, kLeft = 0, kUp = 1, kDiagonal = 2, kFront = 2 };
+
+TESSERA_RULE std::uint32_t lowest(std::uint32_t bits) { return bits & (0 - bits); }
 
 /// The bits of word `column` of a row whose x is below `limit`.
 TESSERA_RULE std::uint32_t bits_before(std::uint32_t limit, std::uint32_t column) {
@@ -23,36 +30,44 @@ TESSERA_RULE std::uint32_t bits_before(std::uint32_t limit, std::uint32_t column
   return limit - first >= kWordBits ? ~0U : (1U << (limit - first)) - 1;
 }
 
+/// The rows of a plane of bits go through y, and then z.
 struct Lattice {
   std::uint32_t width = 1;
   std::uint32_t height = 1;
-  bool triangular = false;
+  std::uint32_t depth = 1;
+  Shape shape = Shape::square;
   bool bonds = false;
 
-  [[nodiscard]] TESSERA_RULE std::uint64_t sites() const { return std::uint64_t{width} * height; }
-  [[nodiscard]] TESSERA_RULE std::uint32_t directions() const { return triangular ? 3 : 2; }
+  [[nodiscard]] TESSERA_RULE bool triangular() const { return shape == Shape::triangular; }
+  [[nodiscard]] TESSERA_RULE bool cubic() const { return shape == Shape::cubic; }
+  [[nodiscard]] TESSERA_RULE std::uint32_t rows() const { return height * depth; }
+  [[nodiscard]] TESSERA_RULE std::uint64_t sites() const { return std::uint64_t{width} * rows(); }
+  [[nodiscard]] TESSERA_RULE std::uint32_t directions() const {
+    return triangular() || cubic() ? 3 : 2;
+  }
   [[nodiscard]] TESSERA_RULE std::uint32_t planes() const { return bonds ? directions() : 1; }
   [[nodiscard]] TESSERA_RULE std::uint32_t row_words() const {
     return tessera::divide_up(width, kWordBits);
   }
   [[nodiscard]] TESSERA_RULE std::uint64_t plane_words() const {
-    return std::uint64_t{row_words()} * height;
+    return std::uint64_t{row_words()} * rows();
   }
   [[nodiscard]] TESSERA_RULE std::uint64_t words() const { return plane_words() * planes(); }
 
   /// The sites of a word that have a neighbour in this direction.
   [[nodiscard]] TESSERA_RULE std::uint32_t with_neighbour(std::uint32_t direction,
-                                                          std::uint32_t column,
-                                                          std::uint32_t y) const {
+                                                          std::uint32_t column, std::uint32_t y,
+                                                          std::uint32_t z) const {
     if (direction == kLeft) return bits_before(width, column) & ~bits_before(1, column);
+    if (direction == kFront && cubic()) return z == 0 ? 0 : bits_before(width, column);
     return y == 0 ? 0 : bits_before(direction == kUp ? width : width - 1, column);
   }
 
   /// The bits of a word that stand for a site or a bond of the lattice.
   [[nodiscard]] TESSERA_RULE std::uint32_t inside(std::uint32_t plane, std::uint32_t column,
-                                                  std::uint32_t y) const {
+                                                  std::uint32_t y, std::uint32_t z) const {
     if (y >= height) return 0;
-    return bonds ? with_neighbour(plane, column, y) : bits_before(width, column);
+    return bonds ? with_neighbour(plane, column, y, z) : bits_before(width, column);
   }
 };
 
@@ -72,21 +87,33 @@ struct Sampler {
   }
 
   [[nodiscard]] TESSERA_RULE std::uint32_t word(std::uint64_t sample, std::uint32_t plane,
-                                                std::uint32_t column, std::uint32_t y) const {
-    const std::uint32_t inside = lattice.inside(plane, column, y);
+                                                std::uint32_t column, std::uint32_t y,
+                                                std::uint32_t z = 0) const {
+    const std::uint32_t inside = lattice.inside(plane, column, y, z);
     if (inside == 0) return 0;
-    const std::uint32_t index = y * lattice.row_words() + column;
+    const std::uint32_t index = (z * lattice.height + y) * lattice.row_words() + column;
     if (given != nullptr) return inside & given[plane * lattice.plane_words() + index];
     return inside & draw(sample, plane, index);
   }
 
   /// Word `index` of all the sample's planes, laid end to end.
   [[nodiscard]] TESSERA_RULE std::uint32_t word(std::uint64_t sample, std::uint64_t index) const {
-    const auto row = static_cast<std::uint32_t>(index / lattice.row_words());
-    const auto column = static_cast<std::uint32_t>(index % lattice.row_words());
-    return word(sample, row / lattice.height, column, row % lattice.height);
+    const auto plane = static_cast<std::uint32_t>(index / lattice.plane_words());
+    const auto in_plane = static_cast<std::uint32_t>(index % lattice.plane_words());
+    const std::uint32_t row = in_plane / lattice.row_words();
+    return word(sample, plane, in_plane % lattice.row_words(), row % lattice.height,
+                row / lattice.height);
   }
 };
+
+TESSERA_RULE constexpr std::uint32_t most_runs_in_word(bool bonds) {
+  return bonds ? kWordBits : kWordBits / 2;
+}
+
+/// Which of a word's runs, that begin at `starts`, holds the lowest of `bits`.
+TESSERA_RULE std::uint32_t run_at(std::uint32_t starts, std::uint32_t bits) {
+  return tessera::popcount(starts & (bits ^ (bits - 1))) - 1;
+}
 
 /// The open links of a word's sites. Sites joined by `left` links form a run, and the fast paths
 /// join runs, which needs only one of the links between any two.
@@ -95,6 +122,7 @@ struct Links {
   std::uint32_t up;
   std::uint32_t diagonal;
 
+  /// Serves links to the front too, with the row in front as that above.
   [[nodiscard]] TESSERA_RULE std::uint32_t needed_up(std::uint32_t left_above) const {
     return up & ~(up << 1 & left & left_above);
   }

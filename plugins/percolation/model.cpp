@@ -1,6 +1,7 @@
 // Monte Carlo percolation with many samples at once: what the host is told of it.
 #include <string>
 
+#include "input.hpp"
 #include "simulation.hpp"
 #include "statistics.hpp"
 
@@ -14,8 +15,14 @@ void describe_parameters(tessera::Description& model) {
   model.group("Lattice");
   model.integer("width", kDefaultLattice.width, "Sites in a row").range(1, kLongestSide);
   model.integer("height", kDefaultLattice.height, "Rows").range(1, kLongestSide);
-  model.choice("lattice", {"square", "triangular"},
-               "Triangular adds the neighbours (x-1, y+1) and (x+1, y-1)");
+  model
+      .integer("depth", kDefaultVolumeSide,
+               tessera::text("Planes of a cubic lattice, whose sides are ", kDefaultVolumeSide,
+                             " unless given"))
+      .range(1, kLongestSide)
+      .optional();
+  model.choice("lattice", {"square", "triangular", "cubic"},
+               "Triangular adds the neighbours (x-1, y+1) and (x+1, y-1); cubic is a volume");
   model.choice("kind", {"site", "bond"}, "What is drawn at random");
   model.group("Sampling");
   model.real("p", 0.592746, "Chance of a site or bond; a change starts the means afresh")
@@ -38,6 +45,8 @@ void describe_presets(tessera::Description& model) {
          "0.5");
   preset("triangular-bond", "Triangular bonds at their threshold, 2 sin(pi/18)", "triangular",
          "bond", "0.3472963553");
+  preset("cubic-site", "Cubic sites at their threshold", "cubic", "site", "0.3116077");
+  preset("cubic-bond", "Cubic bonds at their threshold", "cubic", "bond", "0.24881182");
   preset("subcritical", "Square sites below the threshold: islands", "square", "site", "0.55");
   preset("supercritical", "Square sites above the threshold: one cluster with holes", "square",
          "site", "0.63");
@@ -59,6 +68,21 @@ void describe_benchmarks(tessera::Description& model) {
   benchmark(TESSERA_BACKEND_CUDA, 64, 262144, 8, "1024x1024");
   benchmark(TESSERA_BACKEND_CUDA, 8192, 16, 8, "1024x1024");
   benchmark(TESSERA_BACKEND_CPU, 2048, 8, 6);
+
+  const auto cubic = [&model](tessera_backend backend, int samples, std::uint64_t steps) {
+    model.benchmark({.name = "cubic-256",
+                     .backend = backend,
+                     .settings = {{"lattice", "cubic"},
+                                  {"width", "256"},
+                                  {"height", "256"},
+                                  {"depth", "256"},
+                                  {"p", "0.3116077"},
+                                  {"samples", std::to_string(samples)}},
+                     .lead_steps = 1,
+                     .steps = steps});
+  };
+  cubic(TESSERA_BACKEND_CUDA, 64, 4);
+  cubic(TESSERA_BACKEND_CPU, 2, 2);
 }
 
 tessera::Model define() {

@@ -2,8 +2,7 @@
 #include "simulation.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
+#include <utility>
 
 #include "engine.hpp"
 #include "input.hpp"
@@ -21,6 +20,15 @@ struct State {
   std::uint64_t summed_chance = 0;  ///< chance_code of the samples in the sums
   Sums sums;
   Histogram histogram;
+
+  /// Its words in the order of hashes and checkpoints.
+  std::vector<std::uint64_t*> words(const Lattice& lattice) {
+    std::vector<std::uint64_t*> all = {&next_sample, &summed_chance};
+    const int summed = lattice.cubic() ? Sums::kWords : Sums::kFlatWords;
+    for (std::uint64_t& word : std::span(sums.words, summed)) all.push_back(&word);
+    for (std::uint64_t& count : histogram.counts) all.push_back(&count);
+    return all;
+  }
 };
 
 std::uint64_t chance_code(const tessera::Chance& chance) {
@@ -51,7 +59,9 @@ class Percolation final : public tessera::Simulation {
   }
 
   tessera::Outputs outputs() override {
-    return {.shape = {lattice().height, lattice().width},
+    std::vector<std::uint64_t> shape = {lattice().height, lattice().width};
+    if (lattice().cubic()) shape.insert(shape.begin(), lattice().depth);
+    return {.shape = shape,
             .picture_width = lattice().width,
             .picture_height = lattice().height,
             .fields = fields(lattice()),
@@ -68,7 +78,7 @@ class Percolation final : public tessera::Simulation {
     std::uint64_t done = 0;
     while (done < steps) {
       const std::uint64_t count = std::min(at_once, steps - done);
-      if (!take_steps(count, series == nullptr ? nullptr : series + done * kScalars)) break;
+      if (!take_steps(count, series == nullptr ? nullptr : series + done * scalars())) break;
       done += count;
     }
     return {done, false};
@@ -92,11 +102,10 @@ class Percolation final : public tessera::Simulation {
   }
 
   std::uint64_t hash() override {
-    using Words = std::array<std::uint64_t, sizeof(State) / sizeof(std::uint64_t)>;
     std::uint64_t sum = 0;
     std::uint64_t index = 0;
-    for (const std::uint64_t word : std::bit_cast<Words>(state_)) {
-      sum += tessera_hash_term(0, index++, word);
+    for (const std::uint64_t* word : state_.words(lattice())) {
+      sum += tessera_hash_term(0, index++, *word);
     }
     index = 0;
     for (const std::uint32_t word : input_.planes) sum += tessera_hash_term(1, index++, word);
@@ -105,12 +114,14 @@ class Percolation final : public tessera::Simulation {
 
   void save(const tessera::StateStream& stream) override {
     for (const auto& [name, value] : header()) stream.write(value);
-    stream.write(state_);
+    for (const std::uint64_t* word : state_.words(lattice())) stream.write(*word);
   }
 
   void load(const tessera::StateStream& stream) override {
     for (const auto& [name, value] : header()) stream.expect(value, name);
-    state_ = stream.read<State>();
+    State loaded;
+    for (std::uint64_t* word : loaded.words(lattice())) *word = stream.read<std::uint64_t>();
+    state_ = loaded;
     shown_ = Shown::nothing;
   }
 
@@ -125,13 +136,17 @@ class Percolation final : public tessera::Simulation {
 
   [[nodiscard]] const Lattice& lattice() const { return input_.lattice; }
   [[nodiscard]] bool has_picture() const { return !input_.planes.empty(); }
+  [[nodiscard]] std::uint64_t scalars() const { return scalar_count(lattice()); }
 
-  [[nodiscard]] std::array<std::pair<const char*, std::uint64_t>, 5> header() const {
-    return {{{"version", kStateVersion},
-             {"width", lattice().width},
-             {"height", lattice().height},
-             {"lattice", lattice().triangular},
-             {"kind", lattice().bonds}}};
+  [[nodiscard]] std::vector<std::pair<const char*, std::uint64_t>> header() const {
+    std::vector<std::pair<const char*, std::uint64_t>> all = {
+        {"version", kStateVersion},
+        {"width", lattice().width},
+        {"height", lattice().height},
+        {"lattice", static_cast<std::uint64_t>(lattice().shape)},
+        {"kind", lattice().bonds}};
+    if (lattice().cubic()) all.emplace_back("depth", lattice().depth);
+    return all;
   }
 
   /// Steps that fit in one batch, or one step of several batches. Takes all of them or none.
@@ -155,7 +170,7 @@ class Percolation final : public tessera::Simulation {
     state_.histogram.add(histogram);
     for (std::size_t row = 0; row < rows.size(); ++row) {
       state_.sums.add(rows[row]);
-      if (series != nullptr) write_scalars(lattice(), state_.sums, series + row * kScalars);
+      if (series != nullptr) write_scalars(lattice(), state_.sums, series + row * scalars());
     }
     shown_ = Shown::nothing;
     return true;
@@ -174,19 +189,19 @@ class Percolation final : public tessera::Simulation {
 
 std::vector<tessera::Field> fields(const Lattice& lattice) {
   using tessera::Field;
-  return {Field("sites", TESSERA_ELEMENT_U8, "The occupied sites of the latest sample")
-              .categories({{"empty", 0x101418}, {"occupied", 0xE8E4D8}})
-              .flags(TESSERA_FIELD_INPUT),
-          Field("clusters", TESSERA_ELEMENT_I64,
-                "0 where empty, otherwise 1 + the cluster's smallest row-major index")
-              .flags(TESSERA_FIELD_LABELS),
-          Field("bonds", TESSERA_ELEMENT_U8,
-                "A site's open bonds: the sum of 1 (left), 2 (up) and 4 (up and right)")
-              .range(0, (1 << lattice.directions()) - 1)
-              .flags(TESSERA_FIELD_INPUT | (lattice.bonds ? 0 : TESSERA_FIELD_DISPLAY_ONLY)),
-          Field("spanning", TESSERA_ELEMENT_I64,
-                "As clusters, but negative where the cluster joins opposite edges")
-              .flags(TESSERA_FIELD_LABELS | TESSERA_FIELD_SHOWN | TESSERA_FIELD_DISPLAY_ONLY)};
+  return {
+      Field("sites", TESSERA_ELEMENT_U8, "The occupied sites of the latest sample")
+          .categories({{"empty", 0x101418}, {"occupied", 0xE8E4D8}})
+          .flags(TESSERA_FIELD_INPUT),
+      Field("clusters", TESSERA_ELEMENT_I64,
+            "0 where empty, otherwise 1 + the cluster's smallest row-major index")
+          .flags(TESSERA_FIELD_LABELS),
+      Field("bonds", TESSERA_ELEMENT_U8, "A site's open bonds: the sum of " + bond_codes(lattice))
+          .range(0, (1 << lattice.directions()) - 1)
+          .flags(TESSERA_FIELD_INPUT | (lattice.bonds ? 0 : TESSERA_FIELD_DISPLAY_ONLY)),
+      Field("spanning", TESSERA_ELEMENT_I64,
+            "As clusters, but negative where the cluster joins opposite sides")
+          .flags(TESSERA_FIELD_LABELS | TESSERA_FIELD_SHOWN | TESSERA_FIELD_DISPLAY_ONLY)};
 }
 
 std::unique_ptr<tessera::Simulation> make_simulation(tessera::Setup& setup) {

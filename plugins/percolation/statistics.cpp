@@ -40,16 +40,18 @@ int bins_of(const Lattice& lattice) { return Histogram::bin_of(lattice.sites()) 
 
 std::vector<tessera::Observable> observables(const Lattice& lattice) {
   const std::pair<std::string, const char*> means[] = {
-      {"r_right", "Share of samples in which a cluster joins the left and right edges"},
-      {"r_down", "Share of samples in which a cluster joins the top and bottom edges"},
-      {"r_or", "Share of samples spanned in either direction"},
-      {"r_and", "Share of samples spanned in both directions"},
-      {"r_avg", "Mean of r_right and r_down"},
+      {"r_right", "Share of samples in which a cluster joins the left and right sides"},
+      {"r_down", "Share of samples in which a cluster joins the top and bottom"},
+      {"r_back", "Share of samples in which a cluster joins the front and back"},
+      {"r_or", "Share of samples spanned in any direction"},
+      {"r_and", "Share of samples spanned in every direction"},
+      {"r_avg", "Mean of r_right, r_down and, in a volume, r_back"},
       {"clusters", "Mean number of clusters in a sample"},
       {"largest", "Mean number of sites in the largest cluster"},
       {"mean_size", "Mean of sum(s^2) / sum(s) over a sample's clusters, without the largest"}};
   std::vector<tessera::Observable> all;
   for (const auto& [name, help] : means) {
+    if (name == "r_back" && !lattice.cubic()) continue;
     all.push_back({name, help});
     all.push_back({name + "_stderr", "Standard error of " + name});
   }
@@ -69,20 +71,24 @@ void write_scalars(const Lattice& lattice, const Sums& sums, double* scalars) {
   const long double samples = sums.words[Sums::kSamples];
   const long double right = sums.words[Sums::kRight];
   const long double down = sums.words[Sums::kDown];
-  const long double both = sums.words[Sums::kBoth];
-  const long double either = right + down - both;
-  const Moments quantities[] = {{right, right},
-                                {down, down},
-                                {either, either},
-                                {both, both},
-                                {right + down, right + down + 2 * both, 2},
-                                moments_of(sums, Sums::kClusters),
-                                moments_of(sums, Sums::kLargest),
-                                moments_of(sums, Sums::kMeanSize, mean_size_scale(lattice))};
-  for (const Moments& moments : quantities) {
+  const long double back = sums.words[Sums::kBack];
+  const long double spans = right + down + back;
+  const long double pairs = sums.words[Sums::kRightAndDown] + sums.words[Sums::kPairsWithBack];
+  const long double any = spans - pairs + sums.words[Sums::kAllThree];
+  const long double every = sums.words[lattice.cubic() ? Sums::kAllThree : Sums::kRightAndDown];
+  const auto write = [&](const Moments& moments) {
     *scalars++ = static_cast<double>(moments.sum / std::max(samples, 1.0L)) / moments.scale;
     *scalars++ = standard_error(moments, samples);
-  }
+  };
+  write({right, right});
+  write({down, down});
+  if (lattice.cubic()) write({back, back});
+  write({any, any});
+  write({every, every});
+  write({spans, spans + 2 * pairs, lattice.cubic() ? 3.0 : 2.0});
+  write(moments_of(sums, Sums::kClusters));
+  write(moments_of(sums, Sums::kLargest));
+  write(moments_of(sums, Sums::kMeanSize, mean_size_scale(lattice)));
   *scalars = static_cast<double>(samples);
 }
 

@@ -8,8 +8,8 @@
 
 namespace percolation {
 
-/// Eight means, each followed by its standard error, and the number of samples.
-inline constexpr int kScalars = 17;
+/// Eight means or a volume's nine, each followed by its standard error, and the number of samples.
+inline int scalar_count(const Lattice& lattice) { return lattice.cubic() ? 19 : 17; }
 
 /// The scalars, then the histogram.
 std::vector<tessera::Observable> observables(const Lattice& lattice);

@@ -11,10 +11,23 @@ namespace percolation {
 
 __extension__ using Wide = unsigned __int128;
 
-enum Side : std::uint32_t { kTopSide = 1, kLeftSide = 2, kBottomSide = 4, kRightSide = 8 };
-enum Span : std::uint32_t { kSpansDown = 1, kSpansRight = 2 };
+/// Each far side lies two bits above the near one that it faces.
+enum Side : std::uint32_t {
+  kTopSide = 1,
+  kLeftSide = 2,
+  kBottomSide = 4,
+  kRightSide = 8,
+  kFrontSide = 16,
+  kBackSide = 64
+};
+inline constexpr std::uint32_t kNearSides = kTopSide | kLeftSide | kFrontSide;
+enum Span : std::uint32_t {
+  kSpansDown = kTopSide,
+  kSpansRight = kLeftSide,
+  kSpansBack = kFrontSide
+};
 
-TESSERA_RULE std::uint32_t spans_of(std::uint32_t sides) { return sides & sides >> 2; }
+TESSERA_RULE std::uint32_t spans_of(std::uint32_t sides) { return sides & sides >> 2 & kNearSides; }
 
 /// A cluster's weight is one word: its size, and above that the lattice's sides that it touches.
 inline constexpr int kSidesShift = 56;
@@ -24,7 +37,7 @@ TESSERA_RULE std::uint64_t weight_of(std::uint64_t size, std::uint32_t sides) {
   return size | std::uint64_t{sides} << kSidesShift;
 }
 TESSERA_RULE std::uint64_t size_of(std::uint64_t weight) { return weight & kSizeMask; }
-TESSERA_RULE std::uint32_t sides_of(std::uint64_t weight) { return weight >> kSidesShift & 15U; }
+TESSERA_RULE std::uint32_t sides_of(std::uint64_t weight) { return weight >> kSidesShift & 127U; }
 
 /// Bin k counts the clusters of 2^k to 2^(k+1) - 1 sites.
 struct Histogram {
@@ -92,19 +105,29 @@ struct Sums {
     kSamples,
     kRight,
     kDown,
-    kBoth,
+    kRightAndDown,
     kClusters,
     kLargest = kClusters + kSumDigits + kSquareDigits,
     kMeanSize = kLargest + kSumDigits + kSquareDigits,
-    kWords = kMeanSize + kSumDigits + kSquareDigits
+    kFlatWords = kMeanSize + kSumDigits + kSquareDigits,  ///< the rest are 0 on a flat lattice
+    kBack = kFlatWords,
+    kPairsWithBack,  ///< back and right, plus back and down
+    kAllThree,
+    kWords
   };
 
   /// Good for 2^32 samples between carries.
   TESSERA_RULE void add(const Tally& sample, double scale) {
+    const std::uint32_t right = (sample.spans & kSpansRight) != 0 ? 1 : 0;
+    const std::uint32_t down = (sample.spans & kSpansDown) != 0 ? 1 : 0;
+    const std::uint32_t back = (sample.spans & kSpansBack) != 0 ? 1 : 0;
     words[kSamples] += 1;
-    words[kRight] += (sample.spans & kSpansRight) != 0 ? 1 : 0;
-    words[kDown] += (sample.spans & kSpansDown) != 0 ? 1 : 0;
-    words[kBoth] += sample.spans == (kSpansRight | kSpansDown) ? 1 : 0;
+    words[kRight] += right;
+    words[kDown] += down;
+    words[kRightAndDown] += right * down;
+    words[kBack] += back;
+    words[kPairsWithBack] += back * (right + down);
+    words[kAllThree] += back * right * down;
     add_value(kClusters, sample.clusters);
     add_value(kLargest, sample.largest);
     add_value(kMeanSize, static_cast<std::uint64_t>(sample.mean_size() * scale));
@@ -113,7 +136,7 @@ struct Sums {
   /// Also carries, after which equal sums have equal words.
   void add(const Sums& other) {
     for (int word = 0; word < kWords; ++word) words[word] += other.words[word];
-    for (int quantity = kClusters; quantity < kWords; quantity += kSumDigits + kSquareDigits) {
+    for (int quantity = kClusters; quantity < kFlatWords; quantity += kSumDigits + kSquareDigits) {
       carry(words + quantity, kSumDigits);
       carry(words + quantity + kSumDigits, kSquareDigits);
     }

@@ -56,12 +56,14 @@ class CpuLabeller {
   TESSERA_RULE void run(Pass pass) const {
     const Labels sample = labels();
     const std::uint32_t* occupied = sample.planes;
-    for (std::uint32_t y = 0; y < lattice_.height; ++y) {
+    for (std::uint32_t row = 0; row < lattice_.rows(); ++row) {
+      const std::uint32_t y = row % lattice_.height;
+      const std::uint32_t z = row / lattice_.height;
       for (std::uint32_t column = 0; column < lattice_.row_words(); ++column, ++occupied) {
         const bool all = pass == Pass::plant || lattice_.bonds;
         std::uint32_t sites = all ? bits_before(lattice_.width, column) : *occupied;
         for (; sites != 0; sites &= sites - 1) {
-          sample.run(pass, column * kWordBits + std::countr_zero(sites), y);
+          sample.run(pass, {column * kWordBits + std::countr_zero(sites), y, z});
         }
       }
     }
@@ -113,7 +115,7 @@ class CpuEngine final : public Engine {
   void label() override { shown_.label(); }
 
   void render(const tessera_view& view, void* pixels) override {
-    const std::uint64_t count = view.pixels_x * view.pixels_y;
+    const std::uint64_t count = pixel_count(view);
     host_.parallel_for(tessera::divide_up(count, kPixelsPerTask), [&](std::uint64_t task) {
       const Labels labels = shown_.labels();
       const std::uint64_t end = std::min(count, (task + 1) * kPixelsPerTask);

@@ -14,16 +14,26 @@ namespace {
 /// In a root's weight: the cluster goes on in the next strip, at the run in the low bits.
 constexpr std::uint64_t kCarried = std::uint64_t{1} << 63;
 
-std::uint32_t strip_rows(const Lattice& lattice) {
+std::uint32_t layer_count(const Lattice& lattice) {
+  return lattice.cubic() ? lattice.depth : lattice.height;
+}
+
+std::uint32_t layer_rows(const Lattice& lattice) { return lattice.cubic() ? lattice.height : 1; }
+std::uint32_t layer_words(const Lattice& lattice) {
+  return layer_rows(lattice) * lattice.row_words();
+}
+std::uint32_t layer_sites(const Lattice& lattice) { return layer_rows(lattice) * lattice.width; }
+
+std::uint32_t strip_layers(const Lattice& lattice) {
   constexpr std::uint32_t kCachedWords = 1024;
   constexpr std::uint32_t kMostWords = 1U << 15;
-  constexpr std::uint32_t kRowsWorthACarry = 16;
-  const std::uint32_t rows = std::max(kCachedWords / lattice.row_words(), kRowsWorthACarry);
-  return std::clamp(std::min(rows, kMostWords / lattice.row_words()), 1U, lattice.height);
+  constexpr std::uint32_t kLayersWorthACarry = 16;
+  const std::uint32_t layers = std::max(kCachedWords / layer_words(lattice), kLayersWorthACarry);
+  return std::clamp(std::min(layers, kMostWords / layer_words(lattice)), 1U, layer_count(lattice));
 }
 
 std::size_t strip_words(const Lattice& lattice) {
-  return (std::size_t{strip_rows(lattice)} + 1) * lattice.row_words() + kListSlack;
+  return (std::size_t{strip_layers(lattice)} + 1) * layer_words(lattice) + kListSlack;
 }
 
 std::size_t most_runs(const Lattice& lattice) {
@@ -39,42 +49,52 @@ std::uint64_t two_words(const std::uint32_t* words) {
 }  // namespace
 
 Strips::Strips(const Lattice& lattice, tessera::cpu::Isa isa)
-    : lattice_(lattice), isa_(isa), row_words_(lattice.row_words()) {
-  for (Words* words : {&inside_, &has_left_, &has_right_, &occupied_, &left_, &up_, &diagonal_,
-                       &starts_, &needed_up_, &needed_diagonal_, &runs_before_}) {
+    : lattice_(lattice),
+      isa_(isa),
+      row_words_(lattice.row_words()),
+      layer_words_(layer_words(lattice)) {
+  for (Words* words : {&inside_, &has_left_, &has_up_, &has_third_, &occupied_, &left_, &up_,
+                       &third_, &starts_, &needed_up_, &needed_third_, &runs_before_}) {
     words->resize(strip_words(lattice));
   }
   for (List* list : {&sites_before_, &parents_, &lower_runs_, &upper_runs_, &merges_, &roots_}) {
     *list = List(most_runs(lattice));
   }
   weights_ = Weights(most_runs(lattice));
-  carried_parents_ = List(lattice.width);
-  carried_weights_ = Weights(lattice.width);
+  carried_parents_ = List(layer_sites(lattice));
+  carried_weights_ = Weights(layer_sites(lattice));
   for (std::size_t word = 0; word < inside_.size(); ++word) {
     const auto column = static_cast<std::uint32_t>(word % row_words_);
-    inside_[word] = lattice.with_neighbour(kUp, column, 1);
-    has_left_[word] = lattice.with_neighbour(kLeft, column, 1);
-    has_right_[word] = lattice.with_neighbour(kDiagonal, column, 1);
+    // As in any layer but the first.
+    const auto y =
+        static_cast<std::uint32_t>(lattice.cubic() ? word / row_words_ % lattice.height : 1);
+    inside_[word] = bits_before(lattice.width, column);
+    has_left_[word] = lattice.with_neighbour(kLeft, column, y, 1);
+    has_up_[word] = lattice.with_neighbour(kUp, column, y, 1);
+    has_third_[word] = lattice.with_neighbour(kDiagonal, column, y, 1);
   }
 }
 
 std::uint64_t Strips::memory_bytes(const Lattice& lattice) {
-  constexpr std::uint64_t kPerWord = 11 * sizeof(std::uint32_t);
+  constexpr std::uint64_t kPerWord = 12 * sizeof(std::uint32_t);
   constexpr std::uint64_t kPerRun = 6 * sizeof(std::uint32_t) + sizeof(std::uint64_t);
-  constexpr std::uint64_t kPerColumn = sizeof(std::uint32_t) + sizeof(std::uint64_t);
+  constexpr std::uint64_t kPerCarried = sizeof(std::uint32_t) + sizeof(std::uint64_t);
   return strip_words(lattice) * kPerWord + most_runs(lattice) * kPerRun +
-         lattice.width * kPerColumn;
+         layer_sites(lattice) * kPerCarried;
 }
+
+bool Strips::is_last() const { return top_ + layers_ == layer_count(lattice_); }
 
 template <tessera::cpu::Isa isa>
 void Strips::draw(const Sampler& sampler, std::uint64_t sample) {
   using Vector = tessera::cpu::Words<isa>;
-  Words* const targets[] = {lattice_.bonds ? &left_ : &occupied_, &up_, &diagonal_};
-  const Words* const masks[] = {lattice_.bonds ? &has_left_ : &inside_, &inside_, &has_right_};
-  const std::size_t first = top_ * row_words_;
-  const std::size_t count = rows_ * row_words_;
+  Words* const targets[] = {lattice_.bonds ? &left_ : &occupied_, &up_, &third_};
+  const Words* const masks[] = {lattice_.bonds ? &has_left_ : &inside_, &has_up_, &has_third_};
+  const std::uint32_t first_between_layers = lattice_.cubic() ? kFront : kUp;
+  const std::size_t first = top_ * layer_words_;
+  const std::size_t count = layers_ * layer_words_;
   for (std::uint32_t plane = 0; plane < lattice_.planes(); ++plane) {
-    std::uint32_t* const words = targets[plane]->data() + row_words_;
+    std::uint32_t* const words = targets[plane]->data() + layer_words_;
     if (sampler.given != nullptr) {
       std::copy_n(sampler.given + plane * lattice_.plane_words() + first, count, words);
     } else {
@@ -84,43 +104,54 @@ void Strips::draw(const Sampler& sampler, std::uint64_t sample) {
     }
     const std::uint32_t* const mask = masks[plane]->data();
     for (std::size_t word = 0; word < count; ++word) words[word] &= mask[word];
-    if (top_ == 0 && plane != kLeft) std::fill_n(words, row_words_, 0);
+    if (top_ == 0 && plane >= first_between_layers) std::fill_n(words, layer_words_, 0);
   }
-  if (lattice_.bonds) std::copy_n(inside_.data(), count, occupied_.data() + row_words_);
+  if (lattice_.bonds) std::copy_n(inside_.data(), count, occupied_.data() + layer_words_);
 }
 
 void Strips::find_site_links() {
-  const std::uint32_t* const here = occupied_.data() + row_words_;
+  const std::uint32_t* const here = occupied_.data() + layer_words_;
   const std::uint32_t* const before = here - 1;
-  const std::uint32_t* const above = occupied_.data();
-  const std::size_t count = rows_ * row_words_;
+  const std::uint32_t* const above = here - row_words_;
+  const std::size_t count = layers_ * layer_words_;
   for (std::size_t word = 0; word < count; ++word) {
-    left_[row_words_ + word] =
+    left_[layer_words_ + word] =
         here[word] & (here[word] << 1 | before[word] >> 31) & has_left_[word];
   }
-  for (std::size_t word = 0; word < count; ++word)
-    up_[row_words_ + word] = here[word] & above[word];
-  if (!lattice_.triangular) return;
   for (std::size_t word = 0; word < count; ++word) {
-    diagonal_[row_words_ + word] =
-        here[word] & (above[word] >> 1 | above[word + 1] << 31) & has_right_[word];
+    up_[layer_words_ + word] = here[word] & above[word] & has_up_[word];
+  }
+  std::uint32_t* const third = third_.data() + layer_words_;
+  if (lattice_.triangular()) {
+    for (std::size_t word = 0; word < count; ++word) {
+      third[word] = here[word] & (above[word] >> 1 | above[word + 1] << 31) & has_third_[word];
+    }
+  } else if (lattice_.cubic()) {
+    for (std::size_t word = 0; word < count; ++word) third[word] = here[word] & occupied_[word];
   }
 }
 
 void Strips::find_runs() {
   const std::size_t end = end_word();
   const auto links = [this](std::size_t word) {
-    return Links{left_[word], up_[word], diagonal_[word]};
+    return Links{left_[word], up_[word], third_[word]};
   };
   for (std::size_t word = 0; word < end; ++word) starts_[word] = occupied_[word] & ~left_[word];
-  for (std::size_t word = row_words_; word < end; ++word) {
+  for (std::size_t word = layer_words_; word < end; ++word) {
     needed_up_[word] = links(word).needed_up(left_[word - row_words_]);
   }
-  for (std::size_t word = row_words_; lattice_.triangular && word < end; ++word) {
-    needed_diagonal_[word] = links(word).needed_diagonal(left_[word - row_words_]);
+  if (lattice_.triangular()) {
+    for (std::size_t word = layer_words_; word < end; ++word) {
+      needed_third_[word] = links(word).needed_diagonal(left_[word - row_words_]);
+    }
+  } else if (lattice_.cubic()) {
+    for (std::size_t word = layer_words_; word < end; ++word) {
+      needed_third_[word] =
+          Links{left_[word], third_[word], 0}.needed_up(left_[word - layer_words_]);
+    }
   }
   // The lists are made from two words at a time.
-  occupied_[end] = starts_[end] = needed_up_[end] = needed_diagonal_[end] = 0;
+  occupied_[end] = starts_[end] = needed_up_[end] = needed_third_[end] = 0;
 }
 
 /// A run's length is the difference between its entry in `sites_before_` and the next.
@@ -142,13 +173,14 @@ void Strips::list_runs(IsaTag isa) {
   sites_before_[runs] = sites;
 }
 
-/// Lists the runs at both ends of each link, whose upper end lies `reach` sites to the right.
+/// Lists the runs at both ends of each link, whose upper end lies `words_before` and then `reach`
+/// sites to the right.
 template <class IsaTag>
-void Strips::list_links(IsaTag isa, const Words& links, int reach) {
+void Strips::list_links(IsaTag isa, const Words& links, std::size_t words_before, int reach) {
   const std::size_t end = end_word();
   std::uint32_t count = 0;
-  for (std::size_t word = row_words_; word < end; word += 2) {
-    const std::size_t above = word - row_words_;
+  for (std::size_t word = layer_words_; word < end; word += 2) {
+    const std::size_t above = word - words_before;
     const std::uint64_t starts = two_words(&starts_[word]);
     std::uint64_t starts_above = two_words(&starts_[above]);
     const std::uint32_t base = runs_before_[word] - 1;
@@ -205,7 +237,7 @@ void Strips::join_runs() {
   }
 }
 
-void Strips::join_diagonals() {
+void Strips::join_other_links() {
   for (std::size_t link = 0; link < links_; ++link) unite(lower_runs_[link], upper_runs_[link]);
 }
 
@@ -254,22 +286,28 @@ void Strips::mark_sides() {
   const auto mark = [this](std::uint32_t run, std::uint32_t sides) {
     weights_[parents_[std::min(run, runs_ - 1)]] |= weight_of(0, sides);
   };
-  const auto mark_row = [&](std::size_t row, Side side) {
-    for (std::uint32_t run = first_run(row); run < first_run(row + 1); ++run) mark(run, side);
+  const auto mark_words = [&](std::size_t first, std::size_t count, Side side) {
+    for (auto run = runs_before_[first]; run < runs_before_[first + count]; ++run) mark(run, side);
   };
-  if (top_ == 0) mark_row(1, kTopSide);
-  if (is_last()) mark_row(rows_, kBottomSide);
+  const bool cubic = lattice_.cubic();
+  const std::size_t end = end_word();
+  if (top_ == 0) mark_words(layer_words_, layer_words_, cubic ? kFrontSide : kTopSide);
+  if (is_last()) mark_words(end - layer_words_, layer_words_, cubic ? kBackSide : kBottomSide);
+  for (std::size_t word = layer_words_; cubic && word < end; word += layer_words_) {
+    mark_words(word, row_words_, kTopSide);
+    mark_words(word + layer_words_ - row_words_, row_words_, kBottomSide);
+  }
   const std::uint32_t last_bit = (lattice_.width - 1) % kWordBits;
-  for (std::size_t row = 1; row <= rows_; ++row) {
-    const std::uint32_t* const words = &occupied_[row * row_words_];
-    mark(first_run(row), (words[0] & 1U) * kLeftSide);
-    mark(first_run(row + 1) - 1, (words[row_words_ - 1] >> last_bit & 1U) * kRightSide);
+  for (std::size_t word = layer_words_; word < end; word += row_words_) {
+    const std::size_t next = word + row_words_;
+    mark(runs_before_[word], (occupied_[word] & 1U) * kLeftSide);
+    mark(runs_before_[next] - 1, (occupied_[next - 1] >> last_bit & 1U) * kRightSide);
   }
 }
 
-/// The first run of each cluster in the last row takes over its weight, as its root.
-void Strips::carry_last_row() {
-  const std::uint32_t first = first_run(rows_);
+/// The first run of each cluster in the last layer takes over its weight, as its root.
+void Strips::carry_last_layer() {
+  const std::uint32_t first = first_run(layers_);
   const std::uint32_t count = runs_ - first;
   for (std::uint32_t run = 0; run < count; ++run) {
     std::uint64_t& weight = weights_[parents_[first + run]];
@@ -279,7 +317,7 @@ void Strips::carry_last_row() {
     carried_parents_[run] = tessera::low_word(weight);
   }
   for (Words* words : {&occupied_, &left_}) {
-    std::copy_n(words->data() + rows_ * row_words_, row_words_, words->data());
+    std::copy_n(words->data() + layers_ * layer_words_, layer_words_, words->data());
   }
 }
 
@@ -301,29 +339,30 @@ void Strips::tally_clusters(Tally& tally, Histogram& histogram) {
 std::optional<Tally> Strips::measure(const Sampler& sampler, std::uint64_t sample,
                                      Histogram& histogram, const std::function<bool()>& cancelled) {
   Tally tally;
-  std::fill_n(occupied_.data(), row_words_, 0);
-  for (top_ = 0; top_ < lattice_.height; top_ += rows_) {
+  std::fill_n(occupied_.data(), layer_words_, 0);
+  for (top_ = 0; top_ < layer_count(lattice_); top_ += layers_) {
     if (top_ > 0 && cancelled()) return std::nullopt;
-    rows_ = std::min(strip_rows(lattice_), lattice_.height - top_);
+    layers_ = std::min(strip_layers(lattice_), layer_count(lattice_) - top_);
     const auto stage = [this](const auto& work) { tessera::cpu::dispatch(isa_, work); };
     stage([&](auto isa) { draw<isa()>(sampler, sample); });
     stage([&](auto isa) {
       if (!lattice_.bonds) find_site_links();
       find_runs();
       list_runs(isa);
-      list_links(isa, needed_up_, 0);
+      list_links(isa, lattice_.cubic() ? needed_third_ : needed_up_, layer_words_, 0);
     });
     stage([&](auto isa) {
       join_runs();
-      if (!lattice_.triangular) return;
-      list_links(isa, needed_diagonal_, 1);
-      join_diagonals();
+      if (lattice_.directions() == 2) return;
+      list_links(isa, lattice_.cubic() ? needed_up_ : needed_third_, row_words_,
+                 lattice_.triangular() ? 1 : 0);
+      join_other_links();
     });
     stage([&](auto /*isa*/) {
       find_roots();
       weigh_clusters();
       mark_sides();
-      if (!is_last()) carry_last_row();
+      if (!is_last()) carry_last_layer();
     });
     stage([&](auto /*isa*/) { tally_clusters(tally, histogram); });
   }

@@ -1,7 +1,8 @@
-// The fast path of the CPU: union-find over runs of sites, one cache-sized strip of rows at a time.
+// The fast path of the CPU: union-find over runs of sites, one cache-sized strip of layers at a
+// time. A layer is a row of a flat lattice, or all the rows at one z of a volume.
 //
 // Mispredicted branches are what labelling usually costs, so each stage turns bits into a flat list
-// or walks one, with next to no branches. Only the clusters that reach a strip's last row are
+// or walks one, with next to no branches. Only the clusters that reach a strip's last layer are
 // carried into the next; the others are tallied and forgotten.
 #pragma once
 
@@ -38,32 +39,33 @@ class alignas(64) Strips {  // threads write to theirs, so no two share a cache 
   template <class IsaTag>
   void list_runs(IsaTag isa);
   template <class IsaTag>
-  void list_links(IsaTag isa, const Words& links, int reach);
+  void list_links(IsaTag isa, const Words& links, std::size_t words_before, int reach);
   void join_runs();
-  void join_diagonals();
+  void join_other_links();
   void unite(std::uint32_t a, std::uint32_t b);
   void find_roots();
   void weigh_clusters();
   void mark_sides();
-  void carry_last_row();
+  void carry_last_layer();
   void tally_clusters(Tally& tally, Histogram& histogram);
 
-  [[nodiscard]] bool is_last() const { return top_ + rows_ == lattice_.height; }
-  [[nodiscard]] std::size_t end_word() const { return (std::size_t{rows_} + 1) * row_words_; }
-  [[nodiscard]] std::uint32_t first_run(std::size_t row) const {
-    return runs_before_[row * row_words_];
+  [[nodiscard]] bool is_last() const;
+  [[nodiscard]] std::size_t end_word() const { return (std::size_t{layers_} + 1) * layer_words_; }
+  [[nodiscard]] std::uint32_t first_run(std::size_t layer) const {
+    return runs_before_[layer * layer_words_];
   }
 
   Lattice lattice_;
   tessera::cpu::Isa isa_;
   std::size_t row_words_;
-  std::uint32_t top_ = 0;   ///< the strip's first row in the lattice
-  std::uint32_t rows_ = 0;  ///< without row 0 of the arrays, which is the row above the strip
+  std::size_t layer_words_;
+  std::uint32_t top_ = 0;     ///< the strip's first layer in the lattice
+  std::uint32_t layers_ = 0;  ///< without layer 0 of the arrays, which is the one before the strip
 
-  // A word for every 32 sites.
-  Words inside_, has_left_, has_right_;
-  Words occupied_, left_, up_, diagonal_;
-  Words starts_, needed_up_, needed_diagonal_, runs_before_;
+  // A word for every 32 sites. The third direction is the diagonal or the front.
+  Words inside_, has_left_, has_up_, has_third_;
+  Words occupied_, left_, up_, third_;
+  Words starts_, needed_up_, needed_third_, runs_before_;
 
   // An element for each run, link or cluster.
   List sites_before_, parents_, lower_runs_, upper_runs_, merges_, roots_, carried_parents_;

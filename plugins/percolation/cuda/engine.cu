@@ -1,10 +1,10 @@
 // The CUDA back end. Samples are drawn, labelled and summed on the GPU, and only the sums return.
 #include <algorithm>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "labeller.cuh"
-#include "tiler.cuh"
+#include "measurer.cuh"
 #include "warp.cuh"
 
 namespace percolation {
@@ -47,21 +47,20 @@ class CudaEngine final : public Engine {
              std::span<const std::uint32_t> given)
       : stream_(setup.device),
         given_(stream_, given.size()),
-        plain_(stream_, lattice),
+        measurer_(setup.plain ? std::make_unique<CudaLabeller>(stream_, lattice)
+                              : make_tiler(stream_, lattice)),
         shown_(stream_, lattice) {
-    if (!setup.plain) fast_.emplace(stream_, lattice);
     stream_.copy(given_.data(), given.data(), given_.bytes());
     stream_.wait();
   }
 
   [[nodiscard]] std::uint64_t batch_samples() const override {
-    const std::uint64_t fitting = fast_ ? fast_->batch_samples() : plain_.batch_samples();
-    return std::clamp<std::uint64_t>(fitting, 1, Batch::kMostSamples);
+    return std::clamp<std::uint64_t>(measurer_->batch_samples(), 1, Batch::kMostSamples);
   }
 
   [[nodiscard]] std::uint64_t memory_bytes() const override {
-    return given_.bytes() + tallies_.bytes() + results_.bytes() + plain_.memory_bytes() +
-           shown_.memory_bytes() + (fast_ ? fast_->memory_bytes() : 0);
+    return given_.bytes() + tallies_.bytes() + results_.bytes() + measurer_->memory_bytes() +
+           shown_.memory_bytes();
   }
 
   bool measure(const Sampler& sampler, const Batch& batch, std::span<Sums> sums,
@@ -73,11 +72,7 @@ class CudaEngine final : public Engine {
     stream_.fill(results_.data(), 0, words * sizeof(std::uint64_t));
 
     auto* const bins = reinterpret_cast<Histogram*>(results_.data());
-    if (fast_) {
-      fast_->measure(on_device(sampler), batch, tallies_.data(), bins);
-    } else {
-      plain_.measure(on_device(sampler), batch, tallies_.data(), bins);
-    }
+    measurer_->measure(on_device(sampler), batch, tallies_.data(), bins);
     const std::uint64_t pieces = tessera::divide_up(batch.group, kSamplesPerWarp);
     sum_groups<<<loop_blocks(sums.size() * pieces * kWarpLanes), kLoopThreads, 0, stream_.use()>>>(
         tallies_.data(), batch, pieces, mean_size_scale(sampler.lattice),
@@ -116,8 +111,7 @@ class CudaEngine final : public Engine {
   tessera::cuda::Buffer<std::uint32_t> given_;
   tessera::cuda::Buffer<Tally> tallies_;
   tessera::cuda::Buffer<std::uint64_t> results_;
-  std::optional<Tiler> fast_;
-  CudaLabeller plain_;
+  std::unique_ptr<Measurer> measurer_;
   CudaLabeller shown_;
 };
 

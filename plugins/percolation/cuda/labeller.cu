@@ -19,7 +19,10 @@ __global__ void run_pass(const Labels labels, std::uint64_t samples, Pass pass) 
   const Lattice& lattice = labels.lattice;
   for_each_thread(samples * lattice.sites(), [&](std::uint64_t site) {
     const std::uint64_t row = site / lattice.width;
-    labels.later(row / lattice.height).run(pass, site % lattice.width, row % lattice.height);
+    const auto x = static_cast<std::uint32_t>(site % lattice.width);
+    const auto in_sample = static_cast<std::uint32_t>(row % lattice.rows());
+    labels.later(row / lattice.rows())
+        .run(pass, {x, in_sample % lattice.height, in_sample / lattice.height});
   });
 }
 
@@ -40,7 +43,7 @@ __global__ void tally_roots(const Labels labels, std::uint64_t samples, std::uin
 }
 
 __global__ void render_pixels(const Labels labels, const tessera_view view, void* pixels) {
-  for_each_thread(view.pixels_x * view.pixels_y,
+  for_each_thread(pixel_count(view),
                   [&](std::uint64_t pixel) { labels.render(view, pixel, pixels); });
 }
 
@@ -77,7 +80,7 @@ void CudaLabeller::measure(const Sampler& sampler, const Batch& batch, Tally* ta
 }
 
 void CudaLabeller::render(const tessera_view& view, void* pixels) {
-  const std::uint64_t count = view.pixels_x * view.pixels_y;
+  const std::uint64_t count = pixel_count(view);
   const std::uint64_t bytes = count * (shows_labels(view.field) ? sizeof(std::int64_t) : 1);
   pixels_.reserve(stream_, bytes);
   render_pixels<<<loop_blocks(count), kLoopThreads, 0, stream_.use()>>>(labels(), view,

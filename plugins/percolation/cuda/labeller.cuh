@@ -3,26 +3,25 @@
 
 #include <cstdint>
 
-#include "../engine.hpp"
 #include "../labels.hpp"
-#include "tessera/cuda/runtime.cuh"
+#include "measurer.cuh"
 
 namespace percolation {
 
-class CudaLabeller {
+class CudaLabeller final : public Measurer {
  public:
   CudaLabeller(const tessera::cuda::Stream& stream, const Lattice& lattice)
       : stream_(stream), lattice_(lattice) {}
 
-  [[nodiscard]] std::uint64_t batch_samples() const;
-  [[nodiscard]] std::uint64_t memory_bytes() const {
+  [[nodiscard]] std::uint64_t batch_samples() const override;
+  [[nodiscard]] std::uint64_t memory_bytes() const override {
     return planes_.bytes() + entries_.bytes() + pixels_.bytes();
   }
 
   void draw(const Sampler& sampler, const Batch& batch);
   void label();
-  /// As Tiler::measure.
-  void measure(const Sampler& sampler, const Batch& batch, Tally* tallies, Histogram* histogram);
+  void measure(const Sampler& sampler, const Batch& batch, Tally* tallies,
+               Histogram* histogram) override;
   /// Shows the first sample, and waits.
   void render(const tessera_view& view, void* pixels);
 

@@ -42,7 +42,7 @@ class Patch {
         tile_((block * kBlockThreads >> tiling().threads_log2) + (thread >> tiling().threads_log2)),
         place_(tiling().place(tile_)) {}
 
-  [[nodiscard]] TESSERA_RULE bool in_batch() const { return tile_ < seams_.tiles; }
+  [[nodiscard]] TESSERA_RULE bool in_batch() const { return tile_ < seams_.nodes.tiles; }
   [[nodiscard]] TESSERA_RULE std::uint32_t sample() const { return place_.sample; }
 
   /// Phase 1.
@@ -104,9 +104,7 @@ class Patch {
         fetch_add(shared_.bins[Histogram::bin_of(size)], 1);
       } else {
         const std::uint32_t number = fetch_add(shared_.seam_nodes[first_thread()], 1);
-        const std::uint32_t node = seams_.node(tile_, number);
-        seams_.parents[node] = node;
-        seams_.weights[node] = weight_of(size, sides & ~place_.seams);
+        seams_.nodes.plant(tile_, number, weight_of(size, sides & ~place_.seams));
         root = (root & ~kSize) | number;
       }
     }
@@ -119,7 +117,7 @@ class Patch {
       fetch_add(histogram.counts[thread_], shared_.bins[thread_]);
     }
     if (!in_batch() || place_.seams == 0) return;
-    if (rank() == 0) seams_.counts[tile_] = shared_.seam_nodes[thread_];
+    if (rank() == 0) seams_.nodes.counts[tile_] = shared_.seam_nodes[thread_];
     for (std::uint32_t port = rank(); port < tiling().perimeter(); port += tiling().threads()) {
       seams_.ports_of(tile_)[port] = static_cast<std::uint16_t>(port_value(port));
     }
@@ -181,9 +179,8 @@ class Patch {
   }
   /// The node of the run at the lowest of `bits`.
   TESSERA_RULE static std::uint32_t node_at(Word word, std::uint32_t starts, std::uint32_t bits) {
-    return node_of(word, tessera::popcount(starts & (bits ^ (bits - 1))) - 1);
+    return node_of(word, run_at(starts, bits));
   }
-  TESSERA_RULE static std::uint32_t lowest(std::uint32_t bits) { return bits & (0 - bits); }
 
   [[nodiscard]] TESSERA_RULE std::uint32_t first_head(std::uint64_t heads) const {
 #ifdef __CUDA_ARCH__
@@ -334,9 +331,9 @@ class Patch {
 /// Calls use(std::type_identity<Patch<...>>) for this lattice.
 template <class Use>
 void with_patch_type(const Lattice& lattice, const Use& use) {
-  if (lattice.bonds && lattice.triangular) return use(std::type_identity<Patch<true, true>>{});
+  if (lattice.bonds && lattice.triangular()) return use(std::type_identity<Patch<true, true>>{});
   if (lattice.bonds) return use(std::type_identity<Patch<true, false>>{});
-  if (lattice.triangular) return use(std::type_identity<Patch<false, true>>{});
+  if (lattice.triangular()) return use(std::type_identity<Patch<false, true>>{});
   use(std::type_identity<Patch<false, false>>{});
 }
 

@@ -1,10 +1,9 @@
-// Joins the tiles of a sample. A cluster that touches a seam of its tile is a node of a forest in
-// device memory, and each site on a seam has a port that names its node.
+// Joins the tiles of a flat sample. Each site on a seam has a port that names its node.
 #pragma once
 
 #include <cstdint>
 
-#include "../forest.hpp"
+#include "seam_nodes.hpp"
 #include "tiling.hpp"
 
 namespace percolation {
@@ -17,17 +16,11 @@ struct Seams {
   static constexpr std::uint32_t kNumberMask = kSlanted - 1;
 
   Tiling tiling;
-  std::uint32_t tiles = 0;          ///< in the batch
-  std::uint16_t* ports = nullptr;   ///< round each tile: its top, left, bottom and right side
-  std::uint32_t* counts = nullptr;  ///< of each tile's nodes
-  std::uint32_t* parents = nullptr;
-  std::uint64_t* weights = nullptr;
+  SeamNodes nodes;
+  std::uint16_t* ports = nullptr;  ///< round each tile: its top, left, bottom and right side
 
   [[nodiscard]] TESSERA_RULE std::uint16_t* ports_of(std::uint32_t tile) const {
     return ports + std::uint64_t{tile} * tiling.perimeter();
-  }
-  [[nodiscard]] TESSERA_RULE std::uint32_t node(std::uint32_t tile, std::uint32_t number) const {
-    return tile * tiling.most_nodes + number;
   }
   /// How far a bottom or right port lies behind the top or left one that faces it.
   [[nodiscard]] TESSERA_RULE std::uint32_t opposite() const { return tiling.perimeter() / 2; }
@@ -53,20 +46,14 @@ struct Seams {
     }
   }
 
-  /// For each node, once all are joined.
-  TESSERA_RULE void gather(std::uint32_t node) const {
-    const std::uint32_t root = Forest<std::uint32_t>{parents}.flatten(node);
-    if (root != node) add_weight(weights[root], size_of(weights[node]), sides_of(weights[node]));
-  }
-
  private:
   TESSERA_RULE void link(std::uint32_t owner, std::uint32_t owner_port, std::uint32_t bond,
                          std::uint32_t other, std::uint32_t other_port) const {
     const std::uint32_t from = ports_of(owner)[owner_port];
     const std::uint32_t to = ports_of(other)[other_port];
     if ((from & bond) == 0 || to == 0) return;
-    Forest<std::uint32_t>{parents}.unite(node(owner, (from & kNumberMask) - 1),
-                                         node(other, (to & kNumberMask) - 1));
+    nodes.unite(nodes.node(owner, (from & kNumberMask) - 1),
+                nodes.node(other, (to & kNumberMask) - 1));
   }
 };
 

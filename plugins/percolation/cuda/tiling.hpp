@@ -1,5 +1,5 @@
-// How samples are cut up for the GPU. A thread takes a patch, one word wide and a few rows high.
-// A tile is a rectangle of patches within one block; small samples are a tile each, many to a
+// How flat samples are cut up for the GPU. A thread takes a patch, one word wide and a few rows
+// high. A tile is a rectangle of patches within one block; small samples are a tile each, many to a
 // block.
 #pragma once
 
@@ -14,9 +14,6 @@ inline constexpr std::uint32_t kBlockThreads = 128;
 /// The most runs in a patch. Their nodes fill shared memory, which limits the resident threads.
 inline constexpr std::uint32_t kPatchRuns = 64;
 
-TESSERA_RULE constexpr std::uint32_t most_runs_in_word(bool bonds) {
-  return bonds ? kWordBits : kWordBits / 2;
-}
 TESSERA_RULE constexpr std::uint32_t patch_rows(bool bonds) {
   return kPatchRuns / most_runs_in_word(bonds);
 }

@@ -10,17 +10,21 @@ namespace {
 using PercolationClusters = OnBackend;
 TESSERA_ON_EVERY_TARGET(PercolationClusters);
 
-std::map<std::string, double> observables_of(const Clusters& found) {
+std::map<std::string, double> observables_of(const Clusters& found, bool cubic) {
   const double right = found.right ? 1 : 0;
   const double down = found.down ? 1 : 0;
-  return {{"r_right", right},
-          {"r_down", down},
-          {"r_or", std::max(right, down)},
-          {"r_and", right * down},
-          {"r_avg", (right + down) / 2},
-          {"clusters", found.sizes.size()},
-          {"largest", found.largest()},
-          {"mean_size", found.mean_size()}};
+  const double back = found.back ? 1 : 0;
+  const double directions = cubic ? 3 : 2;
+  std::map<std::string, double> all = {{"r_right", right},
+                                       {"r_down", down},
+                                       {"r_or", std::max({right, down, back})},
+                                       {"r_and", right + down + back == directions},
+                                       {"r_avg", (right + down + back) / directions},
+                                       {"clusters", found.sizes.size()},
+                                       {"largest", found.largest()},
+                                       {"mean_size", found.mean_size()}};
+  if (cubic) all["r_back"] = back;
+  return all;
 }
 
 void expect_means_of(const std::vector<Clusters>& samples, Trial& trial) {
@@ -28,7 +32,8 @@ void expect_means_of(const std::vector<Clusters>& samples, Trial& trial) {
   std::map<std::string, std::vector<double>> values;
   std::vector<double> histogram(samples[0].histogram().size());
   for (const Clusters& sample : samples) {
-    for (const auto& [name, value] : observables_of(sample)) values[name].push_back(value);
+    for (const auto& [name, value] : observables_of(sample, trial->info().is_volume()))
+      values[name].push_back(value);
     double* sum = histogram.data();
     for (const double bin : sample.histogram()) *sum++ += bin;
   }
@@ -54,16 +59,41 @@ TEST(PercolationReference, TheSpiralIsOneLongCluster) {
   EXPECT_GT(found.largest(), 41U * 41U / 2);
 }
 
+void expect_clusters_of(const Picture& picture, Trial trial) {
+  SCOPED_TRACE(picture.name());
+  const Clusters expected = flood_fill(picture);
+  ASSERT_TRUE(trial.field("clusters") == expected.labels);
+  ASSERT_TRUE(trial.field("spanning") == expected.signed_labels);
+  expect_means_of({expected}, trial);
+}
+
+void expect_clusters_of_its_samples(Trial trial, int steps) {
+  std::vector<Clusters> samples;
+  for (int step = 0; step < steps; ++step) {
+    trial->step(1);
+    const Picture picture = trial.latest_sample();
+    SCOPED_TRACE(picture.name());
+    samples.push_back(flood_fill(picture));
+    ASSERT_TRUE(trial.field("clusters") == samples.back().labels);
+    expect_means_of(samples, trial);
+  }
+}
+
 TEST_P(PercolationClusters, OfHardPicturesMatchAFloodFill) {
   for (const Kind kind : kKinds) {
     for (const auto& [width, height] : kAwkwardSizes) {
       for (const Picture& picture : hard_pictures(kind, width, height)) {
-        SCOPED_TRACE(picture.name());
-        const Clusters expected = flood_fill(picture);
-        Trial trial = start(analysing(picture));
-        ASSERT_TRUE(trial.field("clusters") == expected.labels);
-        ASSERT_TRUE(trial.field("spanning") == expected.signed_labels);
-        expect_means_of({expected}, trial);
+        expect_clusters_of(picture, start(analysing(picture)));
+      }
+    }
+  }
+}
+
+TEST_P(PercolationClusters, OfHardVolumesMatchAFloodFill) {
+  for (const Kind kind : kCubicKinds) {
+    for (const Point size : kAwkwardVolumes) {
+      for (const Picture& volume : hard_volumes(kind, size)) {
+        expect_clusters_of(volume, start(analysing(volume)));
       }
     }
   }
@@ -75,38 +105,55 @@ TEST_P(PercolationClusters, OfDrawnSamplesMatchAFloodFill) {
   for (int round = 0; round < 32; ++round) {
     const Kind kind = kKinds[round % 4];
     const double p = round < 16 ? kind.threshold() : (round - 16) / 15.0;
-    Trial trial = start({.width = side(), .height = side(), .kind = kind, .p = p});
-    std::vector<Clusters> samples;
-    for (int step = 0; step < 4; ++step) {
-      trial->step(1);
-      const Picture picture = trial.latest_sample();
-      SCOPED_TRACE(picture.name());
-      samples.push_back(flood_fill(picture));
-      ASSERT_TRUE(trial.field("clusters") == samples.back().labels);
-      expect_means_of(samples, trial);
-    }
+    expect_clusters_of_its_samples(start({.width = side(), .height = side(), .kind = kind, .p = p}),
+                                   4);
   }
 }
 
+TEST_P(PercolationClusters, OfDrawnVolumesMatchAFloodFill) {
+  std::mt19937 random(5);
+  for (int round = 0; round < 32; ++round) {
+    const Kind kind = kCubicKinds[round % 2];
+    const double p = round < 16 ? kind.threshold() : (round - 16) / 15.0;
+    const auto [width, height, depth] = random_volume_size(random);
+    expect_clusters_of_its_samples(start({width, height, depth, kind, p}), 3);
+  }
+  // Enough small cubes for every set of spanned directions.
+  for (const Kind kind : kCubicKinds)
+    expect_clusters_of_its_samples(start({.width = 5, .kind = kind}), 80);
+}
+
+void expect_hash_of_the_plain_cpu(const tessera::test::Target& target, Kind kind, Point size) {
+  SCOPED_TRACE(
+      tessera::text(size.x, "x", size.y, "x", size.z, " ", kind.lattice(), " ", kind.name()));
+  Options options{size.x, size.y, size.z, kind};
+  options.threads = 2;
+  options.samples = 1 + 20000 / (size.x * size.y * size.z);
+  const std::uint64_t fast = Trial(target, options).hash_after(2);
+  options.plain = true;
+  const std::uint64_t plain = Trial("cpu", options).hash_after(2);
+  EXPECT_EQ(fast, plain);
+  if (target != "cuda") return;
+  EXPECT_EQ(Trial(target, options).hash_after(2), plain);
+}
+
 TEST_P(PercolationClusters, HashAsThePlainPathOnTheCpuDoes) {
-  const std::pair<int, int> sizes[] = {{1, 1}, {7, 3}, {64, 64}, {300, 290}, {70000, 3}, {2, 9000}};
+  const Point flat[] = {{1, 1, 1},     {7, 3, 1},     {64, 64, 1},
+                        {300, 290, 1}, {70000, 3, 1}, {2, 9000, 1}};
   for (const Kind kind : kKinds) {
-    for (const auto& [width, height] : sizes) {
-      Options options{.width = width, .height = height, .kind = kind, .threads = 2};
-      options.samples = 1 + 20000 / (width * height);
-      const std::uint64_t fast = start(options).hash_after(2);
-      options.plain = true;
-      const std::uint64_t plain = Trial("cpu", options).hash_after(2);
-      EXPECT_EQ(fast, plain) << width << "x" << height;
-      if (GetParam() != "cuda") continue;
-      EXPECT_EQ(start(options).hash_after(2), plain) << width << "x" << height;
-    }
+    for (const Point size : flat) expect_hash_of_the_plain_cpu(GetParam(), kind, size);
+  }
+  // The last has layers so large that a strip holds only one.
+  const Point volumes[] = {{1, 1, 1}, {5, 4, 3}, {1, 1, 5000}, {97, 70, 45}, {3, 17000, 4}};
+  for (const Kind kind : kCubicKinds) {
+    for (const Point size : volumes) expect_hash_of_the_plain_cpu(GetParam(), kind, size);
   }
 }
 
 // Results are kept for ever: a change here needs a new version of the model.
 TEST_P(PercolationClusters, KeepTheirHash) {
   EXPECT_EQ(start({.width = 200, .samples = 5}).hash_after(2), 0x479626A84C00769DU);
+  EXPECT_EQ(start({.width = 40, .kind = kCubicKinds[0], .samples = 5}).hash_after(2), 0x1U);
 }
 
 using PercolationPast32Bits = OnBackend;
@@ -157,6 +204,27 @@ void check_a_huge_lattice(Start start) {
   EXPECT_NEAR(critical.histogram().at(0), lone_sites + on_edges, 5 * std::sqrt(2 * lone_sites));
 }
 
+void check_a_huge_volume(Start start) {
+  constexpr int kSide = 1633;
+  constexpr double kInner = kSide - 2;
+  const Kind kind = kCubicKinds[0];
+  Trial full = start({.width = kSide, .kind = kind, .p = 1});
+  full->step(1);
+  EXPECT_EQ(full["largest"], std::pow(kSide, 3));
+  EXPECT_EQ(full["r_and"], 1);
+  EXPECT_EQ(full.histogram().at(32), 1);
+
+  Trial critical = start({.width = kSide, .kind = kind});
+  critical->step(1);
+  const double p = kind.threshold();
+  const double q = 1 - p;
+  // Along each axis, a site has two neighbours, or at either end one.
+  const double lone_sites = p * std::pow(kInner * q * q + 2 * q, 3);
+  EXPECT_NEAR(critical.histogram().at(0), lone_sites, 5 * std::sqrt(2 * lone_sites));
+}
+
+TEST_P(PercolationPast32Bits, InOneVolume) { check_a_huge_volume(start); }
+TEST_P(SlowPercolationPast32Bits, InOneVolume) { check_a_huge_volume(start); }
 TEST_P(PercolationPast32Bits, InABatch) { check_a_huge_batch(start); }
 TEST_P(PercolationPast32Bits, InOneLattice) { check_a_huge_lattice(start); }
 TEST_P(SlowPercolationPast32Bits, InABatch) { check_a_huge_batch(start); }

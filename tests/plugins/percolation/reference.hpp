@@ -14,16 +14,34 @@ namespace percolation::test {
 struct Kind {
   bool triangular = false;
   bool bonds = false;
+  bool cubic = false;
 
   [[nodiscard]] double threshold() const {
+    if (cubic) return bonds ? 0.24881182 : 0.3116077;
     if (bonds) return triangular ? 0.3472963553 : 0.5;
     return triangular ? 0.5 : 0.5927460508;
   }
-  [[nodiscard]] std::string lattice() const { return triangular ? "triangular" : "square"; }
+  [[nodiscard]] std::string lattice() const {
+    if (cubic) return "cubic";
+    return triangular ? "triangular" : "square";
+  }
   [[nodiscard]] std::string name() const { return bonds ? "bond" : "site"; }
 };
 
 inline constexpr Kind kKinds[] = {{false, false}, {true, false}, {false, true}, {true, true}};
+inline constexpr Kind kCubicKinds[] = {{false, false, true}, {false, true, true}};
+
+struct Point {
+  int x, y, z;
+};
+
+/// To the neighbours whose bonds a site owns, in the order of their bits.
+inline std::vector<Point> own_steps(Kind kind) {
+  std::vector<Point> steps = {{-1, 0, 0}, {0, -1, 0}};
+  if (kind.triangular) steps.push_back({1, -1, 0});
+  if (kind.cubic) steps.push_back({0, 0, -1});
+  return steps;
+}
 
 /// Cells as the field `sites` or `bonds` has them.
 struct Picture {
@@ -32,16 +50,22 @@ struct Picture {
   int height = 0;
   std::vector<std::uint8_t> cells;
   std::string shape;
+  int depth = 1;
 
-  [[nodiscard]] int at(int x, int y) const { return cells[y * width + x]; }
+  [[nodiscard]] int sites() const { return width * height * depth; }
+  [[nodiscard]] int index(Point at) const { return (at.z * height + at.y) * width + at.x; }
+  [[nodiscard]] Point point(int site) const {
+    return {site % width, site / width % height, site / width / height};
+  }
 
-  [[nodiscard]] bool occupied(int x, int y) const {
-    return x >= 0 && y >= 0 && x < width && y < height && (kind.bonds || at(x, y) != 0);
+  [[nodiscard]] bool occupied(Point at) const {
+    return at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x < width && at.y < height && at.z < depth &&
+           (kind.bonds || cells[index(at)] != 0);
   }
 
   [[nodiscard]] std::string name() const {
-    return shape + " " + std::to_string(width) + "x" + std::to_string(height) + " " +
-           kind.lattice() + " " + kind.name();
+    return shape + " " + std::to_string(width) + "x" + std::to_string(height) + "x" +
+           std::to_string(depth) + " " + kind.lattice() + " " + kind.name();
   }
 };
 
@@ -51,6 +75,7 @@ struct Clusters {
   std::vector<std::uint64_t> sizes;   ///< in rising order
   bool right = false;
   bool down = false;
+  bool back = false;
 
   [[nodiscard]] std::uint64_t largest() const { return sizes.empty() ? 0 : sizes.back(); }
 
@@ -73,23 +98,19 @@ struct Clusters {
 
 /// Labels the cluster of the site `first`, and gives its sites.
 inline std::vector<int> flood(const Picture& picture, int first, std::vector<double>& labels) {
-  struct Bond {
-    int dx, dy, bit;
-  };
-  constexpr Bond kBonds[] = {{-1, 0, 1}, {0, -1, 2}, {1, -1, 4}};
+  const std::vector<Point> steps = own_steps(picture.kind);
   std::vector<int> sites = {first};
   labels[first] = first + 1;
   for (std::size_t next = 0; next < sites.size(); ++next) {
-    const int x = sites[next] % picture.width;
-    const int y = sites[next] / picture.width;
-    for (int way = 0; way < (picture.kind.triangular ? 6 : 4); ++way) {
-      const Bond& bond = kBonds[way / 2];
-      const bool own = way % 2 == 0;
-      const int to_x = own ? x + bond.dx : x - bond.dx;
-      const int to_y = own ? y + bond.dy : y - bond.dy;
-      const int to = to_y * picture.width + to_x;
-      if (!picture.occupied(to_x, to_y) || labels[to] != 0) continue;
-      if (picture.kind.bonds && (picture.cells[own ? sites[next] : to] & bond.bit) == 0) continue;
+    const Point from = picture.point(sites[next]);
+    for (std::size_t way = 0; way < 2 * steps.size(); ++way) {
+      const Point step = steps[way / 2];
+      const int sign = way % 2 == 0 ? 1 : -1;
+      const Point target{from.x + sign * step.x, from.y + sign * step.y, from.z + sign * step.z};
+      const int to = picture.index(target);
+      if (!picture.occupied(target) || labels[to] != 0) continue;
+      const int owner = sign > 0 ? sites[next] : to;
+      if (picture.kind.bonds && (picture.cells[owner] >> way / 2 & 1) == 0) continue;
       labels[to] = first + 1;
       sites.push_back(to);
     }
@@ -98,23 +119,26 @@ inline std::vector<int> flood(const Picture& picture, int first, std::vector<dou
 }
 
 inline Clusters flood_fill(const Picture& picture) {
-  const int width = picture.width;
   Clusters found;
   found.labels.resize(picture.cells.size());
   found.signed_labels.resize(picture.cells.size());
-  for (int first = 0; first < width * picture.height; ++first) {
-    if (found.labels[first] != 0 || !picture.occupied(first % width, first / width)) continue;
+  for (int first = 0; first < picture.sites(); ++first) {
+    if (found.labels[first] != 0 || !picture.occupied(picture.point(first))) continue;
     const std::vector<int> sites = flood(picture, first, found.labels);
-    const auto [left, right] = std::minmax_element(
-        sites.begin(), sites.end(), [width](int a, int b) { return a % width < b % width; });
-    const int last = *std::max_element(sites.begin(), sites.end());
-    const bool spans_right = *left % width == 0 && *right % width == width - 1;
-    const bool spans_down = first / width == 0 && last / width == picture.height - 1;
+    const auto spans = [&](int Point::*axis, int length) {
+      const auto [low, high] =
+          std::ranges::minmax(sites, {}, [&](int site) { return picture.point(site).*axis; });
+      return picture.point(low).*axis == 0 && picture.point(high).*axis == length - 1;
+    };
+    const bool right = spans(&Point::x, picture.width);
+    const bool down = spans(&Point::y, picture.height);
+    const bool back = picture.kind.cubic && spans(&Point::z, picture.depth);
     for (const int site : sites) {
-      found.signed_labels[site] = spans_right || spans_down ? -(first + 1) : first + 1;
+      found.signed_labels[site] = right || down || back ? -(first + 1) : first + 1;
     }
-    found.right = found.right || spans_right;
-    found.down = found.down || spans_down;
+    found.right = found.right || right;
+    found.down = found.down || down;
+    found.back = found.back || back;
     found.sizes.push_back(sites.size());
   }
   std::sort(found.sizes.begin(), found.sizes.end());
@@ -122,31 +146,42 @@ inline Clusters flood_fill(const Picture& picture) {
 }
 
 /// For bonds, those between the shape's sites are open.
-inline Picture picture_of(Kind kind, int width, int height, const std::string& shape,
-                          const std::function<bool(int, int)>& covers) {
-  Picture sites{{kind.triangular, false}, width, height, {}, shape};
-  for (int site = 0; site < width * height; ++site) {
-    sites.cells.push_back(covers(site % width, site / width) ? 1 : 0);
+inline Picture volume_of(Kind kind, Point size, const std::string& shape,
+                         const std::function<bool(int, int, int)>& covers) {
+  Picture sites{kind, size.x, size.y, {}, shape, size.z};
+  sites.kind.bonds = false;
+  for (int site = 0; site < sites.sites(); ++site) {
+    const auto [x, y, z] = sites.point(site);
+    sites.cells.push_back(covers(x, y, z) ? 1 : 0);
   }
   if (!kind.bonds) return sites;
-  Picture bonds{kind, width, height, {}, shape};
-  for (int site = 0; site < width * height; ++site) {
-    const int x = site % width;
-    const int y = site / width;
-    bonds.cells.push_back(sites.at(x, y) *
-                          ((sites.occupied(x - 1, y) ? 1 : 0) + (sites.occupied(x, y - 1) ? 2 : 0) +
-                           (kind.triangular && sites.occupied(x + 1, y - 1) ? 4 : 0)));
+  Picture bonds{kind, size.x, size.y, std::vector<std::uint8_t>(sites.sites()), shape, size.z};
+  int bit = 1;
+  for (const Point step : own_steps(kind)) {
+    for (int site = 0; site < sites.sites(); ++site) {
+      const auto [x, y, z] = sites.point(site);
+      if (sites.occupied({x + step.x, y + step.y, z + step.z}))
+        bonds.cells[site] += bit * sites.cells[site];
+    }
+    bit *= 2;
   }
   return bonds;
 }
 
-inline Picture random_picture(Kind kind, int width, int height, double p, std::mt19937& random) {
-  Picture picture{kind, width, height, {}, "random at " + std::to_string(p)};
-  const auto draw = [&] { return static_cast<double>(random()) < p * 0x1p32 ? 1 : 0; };
-  for (int site = 0; site < width * height; ++site) {
-    int cell = draw();
-    if (kind.bonds) cell += 2 * draw();
-    if (kind.bonds && kind.triangular) cell += 4 * draw();
+inline Picture picture_of(Kind kind, int width, int height, const std::string& shape,
+                          const std::function<bool(int, int)>& covers) {
+  return volume_of(kind, {width, height, 1}, shape,
+                   [&](int x, int y, int) { return covers(x, y); });
+}
+
+inline Picture random_picture(Kind kind, Point size, double p, std::mt19937& random) {
+  Picture picture{kind, size.x, size.y, {}, "random at " + std::to_string(p), size.z};
+  const std::size_t bits = kind.bonds ? own_steps(kind).size() : 1;
+  for (int site = 0; site < picture.sites(); ++site) {
+    int cell = 0;
+    for (std::size_t bit = 0; bit < bits; ++bit) {
+      if (static_cast<double>(random()) < p * 0x1p32) cell += 1 << bit;
+    }
     picture.cells.push_back(cell);
   }
   return picture;
@@ -176,7 +211,7 @@ inline std::vector<Picture> hard_pictures(Kind kind, int width, int height) {
     pictures.push_back(picture_of(kind, width, height, name, covers));
   }
   std::mt19937 random(width * 1000 + height);
-  pictures.push_back(random_picture(kind, width, height, kind.threshold(), random));
+  pictures.push_back(random_picture(kind, {width, height, 1}, kind.threshold(), random));
   return pictures;
 }
 
@@ -184,5 +219,39 @@ inline std::vector<Picture> hard_pictures(Kind kind, int width, int height) {
 inline constexpr std::pair<int, int> kAwkwardSizes[] = {{1, 1},    {1, 70},   {70, 1},  {2, 2},
                                                         {32, 4},   {33, 5},   {64, 64}, {31, 1100},
                                                         {4200, 3}, {257, 255}};
+
+inline std::vector<Picture> hard_volumes(Kind kind, Point size) {
+  const std::pair<const char*, std::function<bool(int, int, int)>> shapes[] = {
+      {"empty", [](int, int, int) { return false; }},
+      {"full", [](int, int, int) { return true; }},
+      {"checkerboard", [](int x, int y, int z) { return (x + y + z) % 2 == 0; }},
+      {"walls", [](int x, int, int) { return x % 2 == 1; }},
+      {"bristles on the back",
+       [=](int x, int y, int z) { return (x + y) % 2 == 0 || z == size.z - 1; }},
+      {"bristles on the floor",
+       [=](int x, int y, int z) { return (x + z) % 2 == 0 || y == size.y - 1; }},
+      {"stacked spirals", [=](int x, int y, int z) {
+         return z % 2 == 0 ? on_spiral(x, z, size.x, size.z) : on_spiral(x, y, size.x, size.y);
+       }}};
+  std::vector<Picture> volumes;
+  for (const auto& [name, covers] : shapes) volumes.push_back(volume_of(kind, size, name, covers));
+  std::mt19937 random(size.x + size.y + size.z);
+  volumes.push_back(random_picture(kind, size, kind.threshold(), random));
+  return volumes;
+}
+
+/// Around the sizes of words, bricks and strips.
+inline constexpr Point kAwkwardVolumes[] = {{1, 1, 1},   {1, 1, 1100}, {1, 600, 1},  {70, 1, 1},
+                                            {2, 2, 2},   {32, 16, 32}, {33, 17, 65}, {65, 47, 1},
+                                            {97, 1, 40}, {31, 67, 18}};
+
+/// Sides from 1 to 128, most of them short.
+inline Point random_volume_size(std::mt19937& random) {
+  const auto side = [&random] {
+    const unsigned limit = 8U << random() % 5;
+    return static_cast<int>(1 + random() % limit);
+  };
+  return {side(), side(), side()};
+}
 
 }  // namespace percolation::test

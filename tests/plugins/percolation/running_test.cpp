@@ -4,6 +4,7 @@
 #include <chrono>
 #include <thread>
 
+#include "host/base/memory.hpp"
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
 #include "trial.hpp"
@@ -89,6 +90,73 @@ TEST_P(PercolationRuns, RenderAnyViewport) {
   }
 }
 
+TEST_P(PercolationRuns, RenderSlicesAndReducedVolumes) {
+  Trial trial = start({40, 30, 20, kCubicKinds[1]});
+  EXPECT_THAT(trial->info().shape, testing::ElementsAre(20, 30, 40));
+  for (const char* name : {"clusters", "bonds"}) {
+    const std::vector<double> cells = trial.field(name);
+    const std::size_t field = trial.field_index(name);
+    const auto picture = TESSERA_VIEW_PICTURE;
+    for (const host::View& view : {host::View{field, 0, 0, 40, 30, 40, 30, picture, 19, 1, 1},
+                                   host::View{field, 0, 7, 40, 1, 40, 1, picture, 0, 20, 20},
+                                   host::View{field, 33, 0, 1, 30, 1, 30, picture, 0, 20, 20},
+                                   host::View{field, 3, 2, 35, 27, 8, 50, picture, 4, 15, 6}}) {
+      std::vector<double> expected;
+      for (std::uint64_t pixel = 0; pixel < view.pixel_count(); ++pixel) {
+        const std::uint64_t row = pixel / view.pixels_x;
+        const std::uint64_t x = view.x + pixel % view.pixels_x * view.width / view.pixels_x;
+        const std::uint64_t y = view.y + row % view.pixels_y * view.height / view.pixels_y;
+        const std::uint64_t z = view.z + row / view.pixels_y * view.depth / view.pixels_z;
+        expected.push_back(cells[(z * 30 + y) * 40 + x]);
+      }
+      EXPECT_EQ(trial.render(view), expected);
+    }
+  }
+}
+
+TEST_P(PercolationRuns, OfVolumesResumeAndGiveASeries) {
+  const Options options{.width = 12, .kind = kCubicKinds[0], .samples = 50};
+  Trial saved("cpu", options);
+  saved->step(3);
+  Trial resumed = start(options);
+  resumed.load(saved.save(), 3);
+  EXPECT_GT(resumed["r_and"], 0);
+  EXPECT_EQ(resumed.record(4), saved.record(4));
+  EXPECT_EQ(resumed->hash(), saved->hash());
+  EXPECT_EQ(resumed.record(2)["r_back"].back(), saved.record(2)["r_back"].back());
+  EXPECT_EQ(resumed.record(2)["samples_done"], (std::vector<double>{500, 550}));
+
+  Trial deeper = start({12, 12, 13, kCubicKinds[0]});
+  EXPECT_THAT(refusal([&] { deeper.load(saved.save(), 3); }), HasSubstr("depth"));
+  Trial flat = start({.width = 12});
+  EXPECT_THAT(refusal([&] { flat.load(saved.save(), 3); }), HasSubstr("lattice"));
+}
+
+TEST_P(PercolationRuns, SizeAVolumeFromWhatIsGiven) {
+  using tessera::test::ModelRun;
+  const auto run = [this](const tessera::test::Settings& settings) {
+    return ModelRun(model(), settings, options());
+  };
+  EXPECT_THAT(run({{"lattice", "cubic"}})->info().shape, testing::ElementsAre(64, 64, 64));
+  EXPECT_THAT(run({{"lattice", "cubic"}, {"size", "9"}})->info().shape,
+              testing::ElementsAre(9, 9, 9));
+  EXPECT_THAT(run({{"lattice", "cubic"}, {"height", "9"}})->info().shape,
+              testing::ElementsAre(64, 9, 64));
+  EXPECT_THAT(run({{"size", "9"}})->info().shape, testing::ElementsAre(9, 9));
+  EXPECT_EQ(run({{"size", "9"}}).log(), "");
+  EXPECT_THAT(run({{"depth", "9"}}).log(), HasSubstr("no effect without lattice=cubic"));
+}
+
+TEST_P(PercolationRuns, TakeAScannedVolumeAsCubic) {
+  Options scan = analysing({kCubicKinds[0], 2, 1, {255, 0, 255, 0, 255, 255}, "pore", 3});
+  const tessera::test::ModelRun run(model(), {}, options({.inputs = scan.inputs}));
+  EXPECT_THAT(run->info().shape, testing::ElementsAre(3, 1, 2));
+  EXPECT_EQ(run.observe("r_back"), 1);
+  EXPECT_THAT(run.field("bonds"), testing::ElementsAre(0, 0, 4, 0, 4, 1));
+  scan.kind = {};
+  EXPECT_THAT(refusal([&] { start(scan); }), HasSubstr("needs lattice=cubic"));
+}
+
 TEST_P(PercolationRuns, ResumeFromAStateOfTheCpu) {
   const Options options{.width = 70, .samples = 5};
   Trial saved("cpu", options);
@@ -172,11 +240,22 @@ TEST_P(PercolationRuns, RefuseValuesWithTheirRange) {
               AllOf(HasSubstr("width"), HasSubstr("1 to 16777216")));
   EXPECT_THAT(refused({.samples = 0}), AllOf(HasSubstr("samples"), HasSubstr("1 to ")));
   EXPECT_THAT(refused({.width = 300000}), HasSubstr("1 to 68719476736"));
+  for (const int side : {4097, 1 << 24}) {
+    EXPECT_THAT(refused({.width = side, .kind = kCubicKinds[0]}), HasSubstr("4096 x 4096 x 4096"));
+  }
+}
+
+TEST_P(PercolationRuns, RefuseAVolumeWithTheMemoryThatItNeeds) {
+  if (host::free_memory() > 512ULL << 30) GTEST_SKIP() << "the largest volume may fit here";
+  // The CPU's fast path would need only a few layers.
+  const Options largest{.width = 4096, .kind = kCubicKinds[1], .plain = GetParam() == "cpu"};
+  EXPECT_THAT(refusal([&] { start(largest); }), AllOf(HasSubstr(" GiB"), HasSubstr("memory")));
 }
 
 TEST(PercolationPresets, SitAtTheirThresholds) {
   const host::ModelDescriptor& described = model().descriptor();
-  for (const Kind kind : kKinds) {
+  for (const Kind kind :
+       {kKinds[0], kKinds[1], kKinds[2], kKinds[3], kCubicKinds[0], kCubicKinds[1]}) {
     const host::Values values =
         host::resolve_values(described, kind.lattice() + "-" + kind.name(), {});
     const auto text = [&](const char* name) {

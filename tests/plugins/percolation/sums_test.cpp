@@ -28,6 +28,8 @@ TEST(PercolationSums, StayExactOverATrillionLargeSamples) {
     }
     for (int doubling = 1; doubling < 40; ++doubling) sums.add(Sums(sums));
 
+    constexpr int kScalars = 17;
+    ASSERT_EQ(scalar_count(lattice), kScalars);
     double scalars[kScalars];
     write_scalars(lattice, sums, scalars);
     const double mean = 0.75 * static_cast<double>(half);

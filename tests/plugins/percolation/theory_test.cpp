@@ -175,5 +175,47 @@ TEST_P(PercolationTheory, BondsBeginToSpanAtTheirThresholds) {
   }
 }
 
+TEST_P(PercolationTheory, VolumesHoldTheExactNumberOfLoneSites) {
+  constexpr int kSamples = 200;
+  for (const Kind kind : kCubicKinds) {
+    Trial trial =
+        start({.width = 45, .height = 20, .depth = 37, .kind = kind, .samples = kSamples});
+    trial->step(1);
+    const double q = 1 - kind.threshold();
+    double lone = kind.bonds ? 1 : kind.threshold();
+    for (const int side : {45, 20, 37}) lone *= (side - 2) * q * q + 2 * q;
+    // The variance of the count is below twice its mean.
+    EXPECT_NEAR(trial.histogram().at(0), lone, 4 * std::sqrt(2 * lone / kSamples));
+  }
+}
+
+using SlowPercolationTheory = OnBackend;
+TESSERA_ON_BOTH_BACKENDS(SlowPercolationTheory);
+
+/// Below the threshold a larger cube spans less often than a smaller, and above it more often.
+void expect_crossing_within(Trial (*start)(const Options&), double distance, int side,
+                            int samples) {
+  for (const Kind kind : kCubicKinds) {
+    for (const int sign : {-1, 1}) {
+      const double p = kind.threshold() + sign * distance;
+      Trial small =
+          start({.width = side / 2, .kind = kind, .p = p, .samples = 4 * samples, .threads = 0});
+      Trial large = start({.width = side, .kind = kind, .p = p, .samples = samples, .threads = 0});
+      small->step(1);
+      large->step(1);
+      const double error = std::hypot(small["r_avg_stderr"], large["r_avg_stderr"]);
+      EXPECT_GT(sign * (large["r_avg"] - small["r_avg"]), 4 * error) << kind.name() << " " << p;
+    }
+  }
+}
+
+TEST_P(PercolationTheory, CubesBeginToSpanAtTheirThresholds) {
+  expect_crossing_within(start, 0.012, 32, 800);
+}
+
+TEST_P(SlowPercolationTheory, CubesBeginToSpanAtTheirThresholds) {
+  expect_crossing_within(start, 0.0015, 96, 1500);
+}
+
 }  // namespace
 }  // namespace percolation::test

@@ -4,6 +4,7 @@
 #include <memory>
 #include <numeric>
 
+#include "plugins/percolation/cuda/brick.hpp"
 #include "plugins/percolation/cuda/patch.hpp"
 #include "reference.hpp"
 
@@ -13,19 +14,12 @@ namespace {
 class EmulatedTiles {
  public:
   EmulatedTiles(const Sampler& sampler, std::uint32_t samples)
-      : tallies(samples), sampler_(sampler), tiling_(choose_tiling(sampler.lattice)) {
-    const std::uint32_t tiles = samples * tiling_.per_sample();
-    std::vector<std::uint16_t> ports(tiles * tiling_.perimeter(), 0xFFFF);
-    std::vector<std::uint32_t> counts(tiles, ~0U);
-    std::vector<std::uint32_t> parents(tiles * tiling_.most_nodes, ~0U);
-    std::vector<std::uint64_t> weights(parents.size(), ~0U);
-    const Seams seams{tiling_, tiles, ports.data(), counts.data(), parents.data(), weights.data()};
-    with_patch_type(sampler.lattice, [&](auto patch) {
-      for (std::uint32_t block = 0; block * kBlockThreads < tiles * tiling_.threads(); ++block) {
-        run_block<typename decltype(patch)::type>(seams, block);
-      }
-    });
-    if (tiling_.has_seams()) run_seams(seams);
+      : tallies(samples), sampler_(sampler) {
+    if (sampler.lattice.cubic()) {
+      run_volumes();
+    } else {
+      run_flat();
+    }
   }
 
   std::vector<Tally> tallies;
@@ -37,6 +31,75 @@ class EmulatedTiles {
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), random_);
     for (const std::uint32_t index : order) work(index);
+  }
+
+  SeamNodes make_nodes(std::uint32_t per_sample, std::uint32_t most_nodes) {
+    const auto tiles = static_cast<std::uint32_t>(tallies.size() * per_sample);
+    counts_.assign(tiles, ~0U);
+    parents_.assign(tiles * most_nodes, ~0U);
+    weights_.assign(parents_.size(), ~0U);
+    return {tiles, per_sample, most_nodes, counts_.data(), parents_.data(), weights_.data()};
+  }
+
+  void run_flat() {
+    const Tiling tiling = choose_tiling(sampler_.lattice);
+    const SeamNodes nodes = make_nodes(tiling.per_sample(), tiling.most_nodes);
+    std::vector<std::uint16_t> ports(nodes.tiles * tiling.perimeter(), 0xFFFF);
+    const Seams seams{tiling, nodes, ports.data()};
+    with_patch_type(sampler_.lattice, [&](auto patch) {
+      for (std::uint32_t block = 0; block * kBlockThreads < nodes.tiles * tiling.threads();
+           ++block) {
+        run_block<typename decltype(patch)::type>(seams, block);
+      }
+    });
+    if (!tiling.has_seams()) return;
+    shuffled(nodes.tiles * seams.opposite(), [&](std::uint32_t index) {
+      const std::uint32_t tile = index / seams.opposite();
+      seams.join(tile, tiling.place(tile), index % seams.opposite(), sampler_.lattice.triangular());
+    });
+    tally_nodes(nodes);
+  }
+
+  void run_volumes() {
+    const Lattice& lattice = sampler_.lattice;
+    const Bricking bricking = choose_bricking(lattice);
+    const SeamNodes nodes = make_nodes(bricking.per_sample(), bricking.most_nodes());
+    std::vector<std::uint32_t> words(tallies.size() * lattice.words(), ~0U);
+    std::vector<std::uint16_t> ports(nodes.tiles * bricking.ports(), 0xFFFF);
+    std::vector<Pair> links(ports.size(), {0xFFFF, 0xFFFF});
+    std::vector<std::uint32_t> link_counts(nodes.tiles, ~0U);
+    const Brickwork work{lattice,      bricking,          nodes, words.data(), ports.data(),
+                         links.data(), link_counts.data()};
+    shuffled(tallies.size() * lattice.plane_words(),
+             [&](auto word) { work.draw(sampler_, 0, word); });
+    shuffled(nodes.tiles, [&](std::uint32_t brick) {
+      lattice.bonds ? run_brick<Brick<true>>(work, brick) : run_brick<Brick<false>>(work, brick);
+    });
+    shuffled(nodes.tiles, [&](std::uint32_t brick) {
+      ASSERT_LE(link_counts[brick], bricking.ports());
+      shuffled(link_counts[brick], [&](auto link) { work.join(brick, link); });
+    });
+    tally_nodes(nodes);
+  }
+
+  template <class ThisBrick>
+  void run_brick(const Brickwork& work, std::uint32_t brick) {
+    const std::uint32_t count = work.bricking.threads();
+    std::vector<std::byte> shared(ThisBrick::shared_bytes(work.bricking), std::byte{0xAB});
+    ASSERT_LE(count, ThisBrick::kMostThreads);
+    ASSERT_LE(shared.size(), 48U << 10);
+    std::vector<ThisBrick> threads;
+    threads.reserve(count);
+    for (std::uint32_t thread = 0; thread < count; ++thread) {
+      threads.emplace_back(shared.data(), work, brick, thread);
+    }
+    shuffled(count, [&](auto thread) { threads[thread].plant(); });
+    shuffled(count, [&](auto thread) { threads[thread].shorten_and_queue(); });
+    shuffled(count, [&](auto thread) { threads[thread].unite(); });
+    shuffled(count, [&](auto thread) { threads[thread].gather(); });
+    shuffled(count, [&](auto thread) { threads[thread].settle(); });
+    shuffled(count, [&](auto thread) { threads[thread].pass_on(); });
+    shuffled(count, [&](auto thread) { threads[thread].publish(tallies.data(), histogram); });
   }
 
   template <class ThisPatch>
@@ -58,41 +121,40 @@ class EmulatedTiles {
     shuffled(kBlockThreads, [&](auto thread) { patches[thread].publish(histogram); });
   }
 
-  void run_seams(const Seams& seams) {
-    shuffled(seams.tiles * seams.opposite(), [&](std::uint32_t index) {
-      const std::uint32_t tile = index / seams.opposite();
-      seams.join(tile, tiling_.place(tile), index % seams.opposite(), sampler_.lattice.triangular);
+  void tally_nodes(const SeamNodes& nodes) {
+    shuffled(nodes.tiles, [&](std::uint32_t tile) {
+      ASSERT_LE(nodes.counts[tile], nodes.most_nodes);
+      shuffled(nodes.counts[tile], [&](auto number) { nodes.gather(nodes.node(tile, number)); });
     });
-    shuffled(seams.tiles, [&](std::uint32_t tile) {
-      ASSERT_LE(seams.counts[tile], tiling_.most_nodes);
-      shuffled(seams.counts[tile], [&](auto number) { seams.gather(seams.node(tile, number)); });
-    });
-    shuffled(seams.tiles, [&](std::uint32_t tile) {
-      for (auto node = seams.node(tile, 0); node < seams.node(tile, seams.counts[tile]); ++node) {
-        if (seams.parents[node] != node) continue;
-        const std::uint64_t weight = seams.weights[node];
-        tallies[tiling_.place(tile).sample].add(size_of(weight), sides_of(weight));
+    shuffled(nodes.tiles, [&](std::uint32_t tile) {
+      for (auto node = nodes.node(tile, 0); node < nodes.node(tile, nodes.counts[tile]); ++node) {
+        if (nodes.parents[node] != node) continue;
+        const std::uint64_t weight = nodes.weights[node];
+        tallies[tile / nodes.tiles_per_sample].add(size_of(weight), sides_of(weight));
         ++histogram.counts[Histogram::bin_of(size_of(weight))];
       }
     });
   }
 
   const Sampler& sampler_;
-  Tiling tiling_;
+  std::vector<std::uint32_t> counts_, parents_;
+  std::vector<std::uint64_t> weights_;
   std::mt19937 random_{1};
 };
 
 void expect_tiles_match_flood_fill(const Picture& picture) {
   SCOPED_TRACE(picture.name());
-  const Lattice lattice{static_cast<std::uint32_t>(picture.width),
-                        static_cast<std::uint32_t>(picture.height), picture.kind.triangular,
-                        picture.kind.bonds};
+  Lattice lattice{static_cast<std::uint32_t>(picture.width),
+                  static_cast<std::uint32_t>(picture.height),
+                  static_cast<std::uint32_t>(picture.depth), Shape::square, picture.kind.bonds};
+  if (picture.kind.triangular) lattice.shape = Shape::triangular;
+  if (picture.kind.cubic) lattice.shape = Shape::cubic;
   std::vector<std::uint32_t> planes;
-  for (std::uint32_t row = 0; row < lattice.planes() * lattice.height; ++row) {
-    for (int x = 0; x < picture.width; ++x) {
-      if (x % kWordBits == 0) planes.push_back(0);
-      const std::uint32_t cell = picture.at(x, row % lattice.height);
-      planes.back() |= (cell >> row / lattice.height & 1U) << x % kWordBits;
+  for (std::uint32_t plane = 0; plane < lattice.planes(); ++plane) {
+    for (int site = 0; site < picture.sites(); ++site) {
+      const std::uint32_t bit = site % picture.width % kWordBits;
+      if (bit == 0) planes.push_back(0);
+      planes.back() |= (picture.cells[site] >> plane & 1U) << bit;
     }
   }
   constexpr std::uint32_t kCopies = 2;
@@ -105,6 +167,7 @@ void expect_tiles_match_flood_fill(const Picture& picture) {
     EXPECT_EQ(tally.mean_size(), expected.mean_size());
     EXPECT_EQ((tally.spans & kSpansRight) != 0, expected.right);
     EXPECT_EQ((tally.spans & kSpansDown) != 0, expected.down);
+    EXPECT_EQ((tally.spans & kSpansBack) != 0, expected.back);
   }
   const std::uint64_t* count = tiles.histogram.counts;
   for (const double bin : expected.histogram()) EXPECT_EQ(*count++, kCopies * bin);
@@ -129,8 +192,24 @@ TEST(PercolationTiles, MatchAFloodFillOnRandomPictures) {
   for (int trial = 0; trial < 400; ++trial) {
     const Kind kind = kKinds[trial % 4];
     const double p = trial % 3 == 0 ? static_cast<double>(random() % 21) / 20 : kind.threshold();
-    const int width = side();
-    expect_tiles_match_flood_fill(random_picture(kind, width, side(), p, random));
+    expect_tiles_match_flood_fill(random_picture(kind, {side(), side(), 1}, p, random));
+  }
+}
+
+TEST(PercolationTiles, MatchAFloodFillOnHardVolumes) {
+  for (const Kind kind : kCubicKinds) {
+    for (const Point size : kAwkwardVolumes) {
+      for (const Picture& volume : hard_volumes(kind, size)) expect_tiles_match_flood_fill(volume);
+    }
+  }
+}
+
+TEST(PercolationTiles, MatchAFloodFillOnRandomVolumes) {
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 120; ++trial) {
+    const Kind kind = kCubicKinds[trial % 2];
+    const double p = trial % 3 == 0 ? static_cast<double>(random() % 21) / 20 : kind.threshold();
+    expect_tiles_match_flood_fill(random_picture(kind, random_volume_size(random), p, random));
   }
 }
 

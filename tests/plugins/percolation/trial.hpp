@@ -21,6 +21,7 @@ inline const host::LoadedModel& model() {
 struct Options {
   int width = 16;
   int height = width;
+  int depth = width;  ///< as `size` would give it, also to a flat lattice
   Kind kind;
   double p = kind.threshold();
   int samples = 1;
@@ -38,6 +39,7 @@ class Trial : public tessera::test::ModelRun {
       : ModelRun(model(),
                  {{"width", std::to_string(options.width)},
                   {"height", std::to_string(options.height)},
+                  {"depth", std::to_string(options.depth)},
                   {"lattice", options.kind.lattice()},
                   {"kind", options.kind.name()},
                   {"p", host::format_number(options.p)},
@@ -64,7 +66,9 @@ class Trial : public tessera::test::ModelRun {
 
   [[nodiscard]] Picture latest_sample() const {
     const std::vector<double> cells = field(kind_.name() + "s");
-    return {kind_, width(), height(), {cells.begin(), cells.end()}, "drawn"};
+    return {kind_,    width(),
+            height(), {cells.begin(), cells.end()},
+            "drawn",  static_cast<int>(simulation().info().depth())};
   }
 
  private:
@@ -77,17 +81,32 @@ class OnBackend : public tessera::test::OnTarget {
 
   /// Options that give the picture as an input.
   Options analysing(const Picture& picture) {
+    const auto file = picture.kind.cubic ? folder_.write("volume.npy", as_npy(picture))
+                                         : folder_.write("picture.asc", as_grid(picture));
+    return {.kind = picture.kind, .inputs = {{picture.kind.name() + "s", file}}};
+  }
+
+ private:
+  static std::string as_npy(const Picture& picture) {
+    constexpr char kHeaderBytes = 118;
+    std::string header =
+        tessera::text("{'descr': '|u1', 'fortran_order': False, 'shape': (", picture.depth, ", ",
+                      picture.height, ", ", picture.width, ")}");
+    header.resize(kHeaderBytes - 1, ' ');
+    return tessera::text("\x93NUMPY\x01", '\0', kHeaderBytes, '\0', header, '\n') +
+           std::string(picture.cells.begin(), picture.cells.end());
+  }
+
+  static std::string as_grid(const Picture& picture) {
     std::string text = tessera::text("ncols ", picture.width, "\nnrows ", picture.height,
                                      "\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value 9");
     for (std::size_t site = 0; site < picture.cells.size(); ++site) {
       text += site % picture.width == 0 ? '\n' : ' ';
       text += static_cast<char>('0' + picture.cells[site]);
     }
-    return {.kind = picture.kind,
-            .inputs = {{picture.kind.name() + "s", folder_.write("picture.asc", text)}}};
+    return text;
   }
 
- private:
   tessera::test::TempFolder folder_;
 };
 
