@@ -36,6 +36,17 @@ PERCOLATION_ATOMIC(fetch_min, atomicMin, value < old ? value : old)
 PERCOLATION_ATOMIC(fetch_max, atomicMax, value > old ? value : old)
 #undef PERCOLATION_ATOMIC
 
+TESSERA_RULE bool replace_if_equal(std::uint64_t& word, std::uint64_t expected,
+                                   std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(as_atomic(word), expected, value) == expected;
+#else
+  if (word != expected) return false;
+  word = value;
+  return true;
+#endif
+}
+
 /// Whether it holds for any lane of the warp, all of which must ask. As a loop's condition it keeps
 /// the lanes in step; left alone they drift apart at atomics, and each then runs the rest by
 /// itself.

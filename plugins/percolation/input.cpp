@@ -46,8 +46,12 @@ Lattice lattice_of(tessera::Values& values) {
   const auto side = [&](const char* name) {
     return static_cast<std::uint32_t>(values.integer(name));
   };
-  return {side("width"), side("height"), shape == Shape::cubic ? side("depth") : 1, shape,
-          values.text("kind") == "bond"};
+  return {side("width"),
+          side("height"),
+          shape == Shape::cubic ? side("depth") : 1,
+          shape,
+          values.text("kind") == "bond",
+          values.text("boundary") == "periodic"};
 }
 
 /// `size` gives a flat lattice a depth too, but then one that equals another side.
@@ -71,6 +75,20 @@ void check_size(const Lattice& lattice) {
       "a volume of ", lattice.width, " x ", lattice.height, " x ", lattice.depth,
       " is too large: with the width rounded up to a multiple of 32, it can have ", kMostSites,
       " sites (4096 x 4096 x 4096), and ", kMostLayerSites, " of them at one z");
+}
+
+void check_periodic(const Lattice& lattice) {
+  if (lattice.honeycomb() && (lattice.width % 2 != 0 || lattice.height % 2 != 0)) {
+    throw tessera::invalid("a periodic honeycomb needs an even width and height, not ",
+                           lattice.width, " x ", lattice.height);
+  }
+  const std::uint64_t on_sides =
+      2 * (lattice.sites() / lattice.width + lattice.sites() / lattice.height +
+           lattice.sites() / lattice.depth);
+  if (lattice.cubic() && on_sides > kMostRimSites) {
+    throw tessera::invalid("this volume has ", on_sides,
+                           " sites on its sides; a periodic one can have ", kMostRimSites);
+  }
 }
 
 /// A bit for each plane.
@@ -114,6 +132,7 @@ Input read_input(tessera::Setup& setup) {
   }
   const Lattice lattice = lattice_of(setup.values);
   check_size(lattice);
+  if (lattice.periodic) check_periodic(lattice);
   if (picture == nullptr) return {lattice, {}};
   return {lattice, planes_of(*picture, lattice)};
 }

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "forest.hpp"
 #include "tessera/model/simulation.hpp"
+#include "windings.hpp"
 
 namespace percolation {
 
@@ -16,20 +16,29 @@ TESSERA_RULE bool shows_labels(std::uint64_t field) {
 }
 
 /// Each pass must have ended for all sites before the next begins. Only statistics need the last.
-enum class Pass { plant, join, flatten, mark_roots, mark_sides, count_sites };
-inline constexpr Pass kLabelPasses[] = {Pass::plant, Pass::join, Pass::flatten, Pass::mark_roots,
-                                        Pass::mark_sides};
+enum class Pass { plant, join, flatten, mark_roots, mark_sides, start_winding, wind, count_sites };
 
-struct Site {
-  std::uint32_t x, y, z;
-};
+/// Calls run(pass, axis) for the passes that label a sample. Inlining gives each a loop of its own.
+template <class Run>
+__attribute__((flatten)) void for_label_passes(const Lattice& lattice, const Run& run) {
+  run(Pass::plant, 0);
+  run(Pass::join, 0);
+  run(Pass::flatten, 0);
+  run(Pass::mark_roots, 0);
+  if (!lattice.periodic) return run(Pass::mark_sides, 0);
+  for (std::uint32_t axis = 0; axis < lattice.axes(); ++axis) {
+    run(Pass::start_winding, axis);
+    run(Pass::wind, axis);
+  }
+}
 
 TESSERA_RULE std::uint64_t pixel_count(const tessera_view& view) {
   return view.pixels_x * view.pixels_y * view.pixels_z;
 }
 
 /// One sample. After the passes, the entry of a cluster's first site is kRoot and the cluster's
-/// weight, and that of any other occupied site is the first one's index.
+/// weight, and that of any other occupied site is the first one's index. A cluster that wraps
+/// counts as touching both sides of that axis, and on a periodic lattice no other touches any.
 struct Labels {
   static constexpr std::uint64_t kRoot = std::uint64_t{1} << 63;
 
@@ -37,12 +46,17 @@ struct Labels {
   const std::uint32_t* planes = nullptr;
   std::uint64_t* entries = nullptr;
 
-  /// The sample that lies `count` places further on in memory.
-  [[nodiscard]] TESSERA_RULE Labels later(std::uint64_t count) const {
-    return {lattice, planes + count * lattice.words(), entries + count * lattice.sites()};
+  /// Of a sample. On a periodic lattice, a node of Windings for each site follows.
+  [[nodiscard]] TESSERA_RULE std::uint64_t entry_count() const {
+    return lattice.sites() * (lattice.periodic ? 2 : 1);
   }
 
-  TESSERA_RULE void run(Pass pass, Site at) const {
+  /// The sample that lies `count` places further on in memory.
+  [[nodiscard]] TESSERA_RULE Labels later(std::uint64_t count) const {
+    return {lattice, planes + count * lattice.words(), entries + count * entry_count()};
+  }
+
+  TESSERA_RULE void run(Pass pass, std::uint32_t axis, Site at) const {
     const std::uint64_t site = index_of(at);
     const Forest<std::uint64_t> forest{entries};
     if (pass == Pass::plant) entries[site] = site;
@@ -50,7 +64,8 @@ struct Labels {
     if (pass == Pass::join) {
       TESSERA_UNROLL
       for (std::uint32_t direction = 0; direction < kMostDirections; ++direction) {
-        if (linked(direction, at)) forest.unite(site, index_of(neighbour(direction, at)));
+        if (linked(direction, at))
+          forest.unite(site, index_beyond(lattice.neighbour(direction, at)));
       }
     }
     if (pass == Pass::flatten) forest.flatten(site);
@@ -58,6 +73,8 @@ struct Labels {
     if (pass == Pass::mark_sides && sides_at(at) != 0) {
       fetch_or(entries[root_of(site)], weight_of(0, sides_at(at)));
     }
+    if (pass == Pass::start_winding) windings().plant(site, site);
+    if (pass == Pass::wind) wind(axis, at);
     if (pass == Pass::count_sites) fetch_add(entries[root_of(site)], 1);
   }
 
@@ -97,19 +114,30 @@ struct Labels {
     return lattice.bonds || bit(kSites, at);
   }
 
-  /// It may lie outside the lattice.
-  [[nodiscard]] TESSERA_RULE Site neighbour(std::uint32_t direction, Site at) const {
-    if (direction == kLeft) return {at.x - 1, at.y, at.z};
-    if (direction == kUp) return {at.x, at.y - 1, at.z};
-    return lattice.cubic() ? Site{at.x, at.y, at.z - 1} : Site{at.x + 1, at.y - 1, at.z};
+  /// Of a neighbour that a site is linked to.
+  [[nodiscard]] TESSERA_RULE std::uint64_t index_beyond(Site to) const {
+    return index_of(lattice.contains(to) ? to : lattice.wrapped(to));
   }
 
   /// For an occupied site.
   [[nodiscard]] TESSERA_RULE bool linked(std::uint32_t direction, Site at) const {
-    if (direction >= lattice.directions()) return false;
+    if (!lattice.owns_link(direction, at)) return false;
     if (lattice.bonds) return bit(direction, at);
-    const Site to = neighbour(direction, at);
-    return to.x < lattice.width && to.y < lattice.height && to.z < lattice.depth && bit(kSites, to);
+    const Site to = lattice.neighbour(direction, at);
+    if (lattice.contains(to)) return bit(kSites, to);
+    return lattice.periodic && bit(kSites, lattice.wrapped(to));
+  }
+
+  [[nodiscard]] TESSERA_RULE Windings windings() const { return {entries + lattice.sites()}; }
+
+  TESSERA_RULE void wind(std::uint32_t axis, Site at) const {
+    for (std::uint32_t direction = 0; direction < kMostDirections; ++direction) {
+      const Site to = lattice.neighbour(direction, at);
+      if (linked(direction, at) &&
+          windings().closes_wrap(index_of(at), index_beyond(to), lattice.turns(axis, to))) {
+        fetch_or(entries[root_of(index_of(at))], weight_of(0, sides_across(axis)));
+      }
+    }
   }
 
   [[nodiscard]] TESSERA_RULE std::uint8_t bonds_at(Site at) const {

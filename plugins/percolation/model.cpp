@@ -21,8 +21,11 @@ void describe_parameters(tessera::Description& model) {
                              " unless given"))
       .range(1, kLongestSide)
       .optional();
-  model.choice("lattice", {"square", "triangular", "cubic"},
-               "Triangular adds the neighbours (x-1, y+1) and (x+1, y-1); cubic is a volume");
+  model.choice("lattice", {"square", "triangular", "cubic", "honeycomb"},
+               "Triangular adds the neighbours (x-1, y+1) and (x+1, y-1); cubic is a volume; "
+               "honeycomb keeps the link to (x, y-1) only where x + y is even");
+  model.choice("boundary", {"open", "periodic"},
+               "Periodic joins opposite sides, and counts wrapping in place of spanning");
   model.choice("kind", {"site", "bond"}, "What is drawn at random");
   model.group("Sampling");
   model.real("p", 0.592746, "Chance of a site or bond; a change starts the means afresh")
@@ -45,6 +48,9 @@ void describe_presets(tessera::Description& model) {
          "0.5");
   preset("triangular-bond", "Triangular bonds at their threshold, 2 sin(pi/18)", "triangular",
          "bond", "0.3472963553");
+  preset("honeycomb-site", "Honeycomb sites at their threshold", "honeycomb", "site", "0.69704");
+  preset("honeycomb-bond", "Honeycomb bonds at their threshold, 1 - 2 sin(pi/18)", "honeycomb",
+         "bond", "0.6527036447");
   preset("cubic-site", "Cubic sites at their threshold", "cubic", "site", "0.3116077");
   preset("cubic-bond", "Cubic bonds at their threshold", "cubic", "bond", "0.24881182");
   preset("subcritical", "Square sites below the threshold: islands", "square", "site", "0.55");

@@ -13,6 +13,7 @@ namespace percolation {
 namespace {
 
 constexpr std::uint64_t kStateVersion = 1;
+constexpr std::uint64_t kPeriodicCode = 100;  ///< added to the number of a checkpoint's lattice
 constexpr std::uint64_t kMostRowsPerBatch = 1U << 14;
 
 struct State {
@@ -143,7 +144,8 @@ class Percolation final : public tessera::Simulation {
         {"version", kStateVersion},
         {"width", lattice().width},
         {"height", lattice().height},
-        {"lattice", static_cast<std::uint64_t>(lattice().shape)},
+        {"lattice",
+         static_cast<std::uint64_t>(lattice().shape) + (lattice().periodic ? kPeriodicCode : 0)},
         {"kind", lattice().bonds}};
     if (lattice().cubic()) all.emplace_back("depth", lattice().depth);
     return all;
@@ -200,7 +202,7 @@ std::vector<tessera::Field> fields(const Lattice& lattice) {
           .range(0, (1 << lattice.directions()) - 1)
           .flags(TESSERA_FIELD_INPUT | (lattice.bonds ? 0 : TESSERA_FIELD_DISPLAY_ONLY)),
       Field("spanning", TESSERA_ELEMENT_I64,
-            "As clusters, but negative where the cluster joins opposite sides")
+            "As clusters, but negative where the cluster joins opposite sides, or wraps")
           .flags(TESSERA_FIELD_LABELS | TESSERA_FIELD_SHOWN | TESSERA_FIELD_DISPLAY_ONLY)};
 }
 

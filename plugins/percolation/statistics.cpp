@@ -40,9 +40,9 @@ int bins_of(const Lattice& lattice) { return Histogram::bin_of(lattice.sites()) 
 
 std::vector<tessera::Observable> observables(const Lattice& lattice) {
   const std::pair<std::string, const char*> means[] = {
-      {"r_right", "Share of samples in which a cluster joins the left and right sides"},
-      {"r_down", "Share of samples in which a cluster joins the top and bottom"},
-      {"r_back", "Share of samples in which a cluster joins the front and back"},
+      {"r_right", "Share of samples in which a cluster spans, or wraps, from left to right"},
+      {"r_down", "Share of samples in which a cluster spans, or wraps, from top to bottom"},
+      {"r_back", "Share of samples in which a cluster spans, or wraps, from front to back"},
       {"r_or", "Share of samples spanned in any direction"},
       {"r_and", "Share of samples spanned in every direction"},
       {"r_avg", "Mean of r_right, r_down and, in a volume, r_back"},

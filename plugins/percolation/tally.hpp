@@ -27,6 +27,11 @@ enum Span : std::uint32_t {
   kSpansBack = kFrontSide
 };
 
+TESSERA_RULE std::uint32_t sides_across(std::uint32_t axis) {
+  if (axis == kAxisX) return kLeftSide | kRightSide;
+  return axis == kAxisY ? kTopSide | kBottomSide : kFrontSide | kBackSide;
+}
+
 TESSERA_RULE std::uint32_t spans_of(std::uint32_t sides) { return sides & sides >> 2 & kNearSides; }
 
 /// A cluster's weight is one word: its size, and above that the lattice's sides that it touches.
@@ -90,6 +95,11 @@ struct Tally {
     return (high * 0x1p64 + low) / static_cast<double>(sites - largest);
   }
 };
+
+TESSERA_RULE void count_cluster(std::uint64_t weight, Tally& tally, Histogram& histogram) {
+  tally.add(size_of(weight), sides_of(weight));
+  ++histogram.counts[Histogram::bin_of(size_of(weight))];
+}
 
 /// Mean sizes are summed in fixed point, with as fine a unit as 64 bits allow on this lattice.
 inline double mean_size_scale(const Lattice& lattice) {

@@ -28,32 +28,29 @@ class CpuLabeller {
   void draw(const Sampler& sampler, std::uint64_t sample) {
     allocate(planes_, lattice_.words());
     for (std::size_t word = 0; word < planes_.size(); ++word) {
-      planes_[word] = sampler.word(sample, word);
+      planes_[word] = sampler.whole_word(sample, word);
     }
   }
 
   void label() {
-    allocate(entries_, lattice_.sites());
-    TESSERA_UNROLL
-    for (const Pass pass : kLabelPasses) run(pass);
+    allocate(entries_, labels().entry_count());
+    for_label_passes(lattice_, [this](Pass pass, std::uint32_t axis) { run(pass, axis); });
   }
 
   Tally measure(const Sampler& sampler, std::uint64_t sample, Histogram& histogram) {
     draw(sampler, sample);
     label();
-    run(Pass::count_sites);
+    run(Pass::count_sites, 0);
     Tally tally;
-    for (const std::uint64_t entry : std::span(entries_.data(), entries_.size())) {
-      if ((entry & Labels::kRoot) == 0) continue;
-      tally.add(size_of(entry), sides_of(entry));
-      ++histogram.counts[Histogram::bin_of(size_of(entry))];
+    for (const std::uint64_t entry : std::span(entries_.data(), lattice_.sites())) {
+      if ((entry & Labels::kRoot) != 0) count_cluster(entry, tally, histogram);
     }
     return tally;
   }
 
  private:
   /// Visits only the sites that the pass acts on, which spares an unpredictable branch for each.
-  TESSERA_RULE void run(Pass pass) const {
+  TESSERA_RULE void run(Pass pass, std::uint32_t axis) const {
     const Labels sample = labels();
     const std::uint32_t* occupied = sample.planes;
     for (std::uint32_t row = 0; row < lattice_.rows(); ++row) {
@@ -63,7 +60,7 @@ class CpuLabeller {
         const bool all = pass == Pass::plant || lattice_.bonds;
         std::uint32_t sites = all ? bits_before(lattice_.width, column) : *occupied;
         for (; sites != 0; sites &= sites - 1) {
-          sample.run(pass, {column * kWordBits + std::countr_zero(sites), y, z});
+          sample.run(pass, axis, {column * kWordBits + std::countr_zero(sites), y, z});
         }
       }
     }
@@ -141,7 +138,8 @@ class CpuEngine final : public Engine {
 
   [[nodiscard]] std::uint64_t worker_bytes() const {
     if (!plain_) return Strips::memory_bytes(lattice_);
-    return lattice_.words() * sizeof(std::uint32_t) + lattice_.sites() * sizeof(std::uint64_t);
+    return lattice_.words() * sizeof(std::uint32_t) +
+           Labels{lattice_}.entry_count() * sizeof(std::uint64_t);
   }
 
   void hire(std::uint64_t count) {

@@ -52,7 +52,8 @@ Strips::Strips(const Lattice& lattice, tessera::cpu::Isa isa)
     : lattice_(lattice),
       isa_(isa),
       row_words_(lattice.row_words()),
-      layer_words_(layer_words(lattice)) {
+      layer_words_(layer_words(lattice)),
+      rim_(lattice) {
   for (Words* words : {&inside_, &has_left_, &has_up_, &has_third_, &occupied_, &left_, &up_,
                        &third_, &starts_, &needed_up_, &needed_third_, &runs_before_}) {
     words->resize(strip_words(lattice));
@@ -63,11 +64,15 @@ Strips::Strips(const Lattice& lattice, tessera::cpu::Isa isa)
   weights_ = Weights(most_runs(lattice));
   carried_parents_ = List(layer_sites(lattice));
   carried_weights_ = Weights(layer_sites(lattice));
+  if (lattice.periodic) {
+    rim_nodes_ = List(most_runs(lattice));
+    carried_rim_nodes_ = List(layer_sites(lattice));
+  }
   for (std::size_t word = 0; word < inside_.size(); ++word) {
     const auto column = static_cast<std::uint32_t>(word % row_words_);
-    // As in any layer but the first.
-    const auto y =
-        static_cast<std::uint32_t>(lattice.cubic() ? word / row_words_ % lattice.height : 1);
+    // As from the third layer on, which is like the first but has one before it.
+    const auto row = static_cast<std::uint32_t>(word / row_words_);
+    const std::uint32_t y = lattice.cubic() ? row % lattice.height : row + 2;
     inside_[word] = bits_before(lattice.width, column);
     has_left_[word] = lattice.with_neighbour(kLeft, column, y, 1);
     has_up_[word] = lattice.with_neighbour(kUp, column, y, 1);
@@ -79,8 +84,9 @@ std::uint64_t Strips::memory_bytes(const Lattice& lattice) {
   constexpr std::uint64_t kPerWord = 12 * sizeof(std::uint32_t);
   constexpr std::uint64_t kPerRun = 6 * sizeof(std::uint32_t) + sizeof(std::uint64_t);
   constexpr std::uint64_t kPerCarried = sizeof(std::uint32_t) + sizeof(std::uint64_t);
-  return strip_words(lattice) * kPerWord + most_runs(lattice) * kPerRun +
-         layer_sites(lattice) * kPerCarried;
+  const std::uint64_t for_rim = lattice.periodic ? sizeof(std::uint32_t) : 0;
+  return strip_words(lattice) * kPerWord + most_runs(lattice) * (kPerRun + for_rim) +
+         layer_sites(lattice) * (kPerCarried + for_rim) + RimClusters::memory_bytes(lattice);
 }
 
 bool Strips::is_last() const { return top_ + layers_ == layer_count(lattice_); }
@@ -102,7 +108,7 @@ void Strips::draw(const Sampler& sampler, std::uint64_t sample) {
         sampler.draw(sample, plane, Vector::counting_from(first + word)).store(words + word);
       }
     }
-    const std::uint32_t* const mask = masks[plane]->data();
+    const std::uint32_t* const mask = masks[plane]->data() + mask_offset();
     for (std::size_t word = 0; word < count; ++word) words[word] &= mask[word];
     if (top_ == 0 && plane >= first_between_layers) std::fill_n(words, layer_words_, 0);
   }
@@ -113,13 +119,14 @@ void Strips::find_site_links() {
   const std::uint32_t* const here = occupied_.data() + layer_words_;
   const std::uint32_t* const before = here - 1;
   const std::uint32_t* const above = here - row_words_;
+  const std::uint32_t* const has_up = has_up_.data() + mask_offset();
   const std::size_t count = layers_ * layer_words_;
   for (std::size_t word = 0; word < count; ++word) {
     left_[layer_words_ + word] =
         here[word] & (here[word] << 1 | before[word] >> 31) & has_left_[word];
   }
   for (std::size_t word = 0; word < count; ++word) {
-    up_[layer_words_ + word] = here[word] & above[word] & has_up_[word];
+    up_[layer_words_ + word] = here[word] & above[word] & has_up[word];
   }
   std::uint32_t* const third = third_.data() + layer_words_;
   if (lattice_.triangular()) {
@@ -305,6 +312,41 @@ void Strips::mark_sides() {
   }
 }
 
+/// Takes the place of mark_sides on a periodic lattice.
+void Strips::connect_rim() {
+  for (const std::uint32_t root : std::span(roots_.data(), root_count_))
+    rim_nodes_[root] = Rim::kEmpty;
+  for (std::uint32_t run = 0; run < first_run(1); ++run) {
+    const std::uint32_t carried = carried_rim_nodes_[run];
+    if (carried == Rim::kEmpty) continue;
+    std::uint32_t& node = rim_nodes_[parents_[run]];
+    if (node != Rim::kEmpty) rim_.nodes().unite(node, carried);
+    node = carried;
+  }
+  const bool cubic = lattice_.cubic();
+  const Site extent{lattice_.width, cubic ? lattice_.height : layers_, cubic ? layers_ : 1};
+  rim_.rim().connect(0, cubic ? Site{0, 0, top_} : Site{0, top_, 0}, extent, 0, 1, [&](Site at) {
+    const std::size_t word = (at.z + 1) * layer_words_ + at.y * row_words_ + at.x / kWordBits;
+    const std::uint32_t bit = 1U << at.x % kWordBits;
+    if ((occupied_[word] & bit) == 0) return Rim::kEmpty;
+    std::uint32_t& node = rim_nodes_[parents_[runs_before_[word] + run_at(starts_[word], bit)]];
+    if (node == Rim::kEmpty) node = rim_.add_node();
+    return node;
+  });
+  for (std::uint32_t run = first_run(layers_); run < runs_; ++run) {
+    carried_rim_nodes_[run - first_run(layers_)] = rim_nodes_[parents_[run]];
+  }
+}
+
+/// Clusters that end in this strip, but have touched a side, are not whole yet.
+void Strips::leave_to_rim() {
+  for (const std::uint32_t root : std::span(roots_.data(), root_count_)) {
+    if (rim_nodes_[root] == Rim::kEmpty || weights_[root] >= kCarried) continue;
+    rim_.nodes().weights[rim_nodes_[root]] += weights_[root];
+    weights_[root] = kCarried;
+  }
+}
+
 /// The first run of each cluster in the last layer takes over its weight, as its root.
 void Strips::carry_last_layer() {
   const std::uint32_t first = first_run(layers_);
@@ -329,9 +371,7 @@ void Strips::tally_clusters(Tally& tally, Histogram& histogram) {
   }
   Tally sum = tally;
   for (const std::uint32_t root : std::span(roots_.data(), whole)) {
-    const std::uint64_t weight = weights_[root];
-    sum.add(size_of(weight), sides_of(weight));
-    ++histogram.counts[Histogram::bin_of(size_of(weight))];
+    count_cluster(weights_[root], sum, histogram);
   }
   tally = sum;
 }
@@ -340,6 +380,7 @@ std::optional<Tally> Strips::measure(const Sampler& sampler, std::uint64_t sampl
                                      Histogram& histogram, const std::function<bool()>& cancelled) {
   Tally tally;
   std::fill_n(occupied_.data(), layer_words_, 0);
+  rim_.clear();
   for (top_ = 0; top_ < layer_count(lattice_); top_ += layers_) {
     if (top_ > 0 && cancelled()) return std::nullopt;
     layers_ = std::min(strip_layers(lattice_), layer_count(lattice_) - top_);
@@ -361,11 +402,14 @@ std::optional<Tally> Strips::measure(const Sampler& sampler, std::uint64_t sampl
     stage([&](auto /*isa*/) {
       find_roots();
       weigh_clusters();
-      mark_sides();
-      if (!is_last()) carry_last_layer();
+      if (!lattice_.periodic) mark_sides();
     });
+    if (lattice_.periodic) connect_rim();
+    if (!is_last()) stage([&](auto /*isa*/) { carry_last_layer(); });
+    if (lattice_.periodic) leave_to_rim();
     stage([&](auto /*isa*/) { tally_clusters(tally, histogram); });
   }
+  if (lattice_.periodic) rim_.close(sampler, sample, tally, histogram);
   return tally;
 }
 

@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include "../tally.hpp"
+#include "rim_clusters.hpp"
 #include "tessera/cpu/buffer.hpp"
 #include "tessera/cpu/dispatch.hpp"
 
@@ -46,10 +46,16 @@ class alignas(64) Strips {  // threads write to theirs, so no two share a cache 
   void find_roots();
   void weigh_clusters();
   void mark_sides();
+  void connect_rim();
   void carry_last_layer();
+  void leave_to_rim();
   void tally_clusters(Tally& tally, Histogram& histogram);
 
   [[nodiscard]] bool is_last() const;
+  /// The masks begin with an even layer, and the honeycomb's odd ones differ.
+  [[nodiscard]] std::size_t mask_offset() const {
+    return lattice_.honeycomb() ? top_ % 2 * layer_words_ : 0;
+  }
   [[nodiscard]] std::size_t end_word() const { return (std::size_t{layers_} + 1) * layer_words_; }
   [[nodiscard]] std::uint32_t first_run(std::size_t layer) const {
     return runs_before_[layer * layer_words_];
@@ -73,6 +79,10 @@ class alignas(64) Strips {  // threads write to theirs, so no two share a cache 
   std::uint32_t runs_ = 0;
   std::uint32_t links_ = 0;
   std::uint32_t root_count_ = 0;
+
+  // On a periodic lattice.
+  RimClusters rim_;
+  List rim_nodes_, carried_rim_nodes_;  ///< of each root and each carried run, or Rim::kEmpty
 };
 
 }  // namespace percolation

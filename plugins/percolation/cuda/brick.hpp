@@ -141,6 +141,7 @@ class Brick {
       const bool far = index >= near_words;
       pass_on_word(far ? index - near_words : index, far);
     }
+    if (lattice().periodic) connect_rim();
   }
 
   /// Phase 7.
@@ -196,10 +197,6 @@ class Brick {
     std::uint32_t bit;  ///< 0 for none
     std::uint32_t target;
   };
-
-  TESSERA_RULE static std::uint32_t least(std::uint32_t a, std::uint32_t b) {
-    return a < b ? a : b;
-  }
 
   [[nodiscard]] TESSERA_RULE const Lattice& lattice() const { return work_.lattice; }
   [[nodiscard]] TESSERA_RULE const Bricking& bricking() const { return work_.bricking; }
@@ -304,15 +301,33 @@ class Brick {
   }
 
   TESSERA_RULE void pass_through(std::uint32_t side, std::uint32_t port, std::uint32_t node) const {
-    const std::uint32_t number = nodes_[forest().root(node)] & kSize;
+    const std::uint32_t number = number_of(node);
     const std::uint64_t first = work_.first_port_of(brick_);
     if ((place_.seams & side) == 0) {
+      if (lattice().periodic) return;
       fetch_or(work_.nodes.weights[work_.nodes.node(brick_, number)], weight_of(0, side));
     } else if ((side & kNearSides) != 0) {
       work_.links[first + fetch_add(totals_.links, 1)] = pair_of(port, number);
     } else {
       work_.ports[first + port] = static_cast<std::uint16_t>(number);
     }
+  }
+
+  TESSERA_RULE void connect_rim() const {
+    const Site corner{place_.x * kWordBits, place_.y * bricking().height,
+                      place_.z * bricking().depth};
+    const Site extent{least(kWordBits, lattice().width - corner.x), rows(), layers()};
+    work_.rim.connect(place_.sample, corner, extent, thread_, bricking().threads(), [&](Site at) {
+      const Word word = word_at(at.y, at.z);
+      if ((occupied(word) >> at.x & 1U) == 0) return Rim::kEmpty;
+      const std::uint32_t first = (at.z * bricking().height + at.y) * kWordNodes;
+      return work_.nodes.node(brick_, number_of(first + run_at(starts(word), 1U << at.x)));
+    });
+  }
+
+  /// Among the brick's nodes of the seams.
+  [[nodiscard]] TESSERA_RULE std::uint32_t number_of(std::uint32_t node) const {
+    return nodes_[forest().root(node)] & kSize;
   }
 
   Totals& totals_;

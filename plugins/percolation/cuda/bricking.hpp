@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "seam_nodes.hpp"
+#include "../rim.hpp"
 
 namespace percolation {
 
@@ -63,7 +63,7 @@ inline Bricking choose_bricking(const Lattice& lattice, std::uint32_t most_runs 
   const std::uint32_t word_runs = most_runs_in_word(lattice.bonds);
   const std::uint32_t most_words = most_runs / word_runs;
   Bricking best;
-  double least = std::numeric_limits<double>::infinity();
+  double least_cost = std::numeric_limits<double>::infinity();
   for (std::uint32_t height = std::min(lattice.height, most_words); height > 0; --height) {
     const std::uint32_t deep = tessera::divide_up(lattice.depth, most_words / height);
     const Bricking bricks{height,
@@ -74,8 +74,8 @@ inline Bricking choose_bricking(const Lattice& lattice, std::uint32_t most_runs 
                           std::min(word_runs, lattice.width)};
     const double faces = 2 * kFaceCost * (bricks.height + bricks.depth);
     const double cost = (bricks.threads() + faces) * bricks.per_sample();
-    if (cost >= least) continue;
-    least = cost;
+    if (cost >= least_cost) continue;
+    least_cost = cost;
     best = bricks;
   }
   return best;
@@ -96,6 +96,7 @@ struct Brickwork {
   Lattice lattice;
   Bricking bricking;
   SeamNodes nodes;
+  Rim rim;
   /// The samples, column by column so that a brick's lie together. A word's planes are adjacent.
   std::uint32_t* words = nullptr;
   std::uint16_t* ports = nullptr;  ///< the node's number at each used port of a brick's far sides

@@ -11,18 +11,19 @@ constexpr std::uint64_t kSitesPerWarp = 4096;
 __global__ void draw_planes(const Sampler sampler, const Batch batch, std::uint32_t* planes) {
   const std::uint64_t words = sampler.lattice.words();
   for_each_thread(batch.count * words, [&](std::uint64_t word) {
-    planes[word] = sampler.word(batch.first + word / words, word % words);
+    planes[word] = sampler.whole_word(batch.first + word / words, word % words);
   });
 }
 
-__global__ void run_pass(const Labels labels, std::uint64_t samples, Pass pass) {
+__global__ void run_pass(const Labels labels, std::uint64_t samples, Pass pass,
+                         std::uint32_t axis) {
   const Lattice& lattice = labels.lattice;
   for_each_thread(samples * lattice.sites(), [&](std::uint64_t site) {
     const std::uint64_t row = site / lattice.width;
     const auto x = static_cast<std::uint32_t>(site % lattice.width);
     const auto in_sample = static_cast<std::uint32_t>(row % lattice.rows());
     labels.later(row / lattice.rows())
-        .run(pass, {x, in_sample % lattice.height, in_sample / lattice.height});
+        .run(pass, axis, {x, in_sample % lattice.height, in_sample / lattice.height});
   });
 }
 
@@ -60,20 +61,20 @@ void CudaLabeller::draw(const Sampler& sampler, const Batch& batch) {
 }
 
 void CudaLabeller::label() {
-  entries_.reserve(stream_, samples_ * lattice_.sites());
-  for (const Pass pass : kLabelPasses) run(pass);
+  entries_.reserve(stream_, samples_ * labels().entry_count());
+  for_label_passes(lattice_, [this](Pass pass, std::uint32_t axis) { run(pass, axis); });
 }
 
-void CudaLabeller::run(Pass pass) const {
+void CudaLabeller::run(Pass pass, std::uint32_t axis) const {
   const unsigned blocks = loop_blocks(samples_ * lattice_.sites());
-  run_pass<<<blocks, kLoopThreads, 0, stream_.use()>>>(labels(), samples_, pass);
+  run_pass<<<blocks, kLoopThreads, 0, stream_.use()>>>(labels(), samples_, pass, axis);
 }
 
 void CudaLabeller::measure(const Sampler& sampler, const Batch& batch, Tally* tallies,
                            Histogram* histogram) {
   draw(sampler, batch);
   label();
-  run(Pass::count_sites);
+  run(Pass::count_sites, 0);
   const std::uint64_t pieces = tessera::divide_up(lattice_.sites(), kSitesPerWarp);
   tally_roots<<<loop_blocks(samples_ * pieces * kWarpLanes), kLoopThreads, 0, stream_.use()>>>(
       labels(), samples_, pieces, tallies, histogram);

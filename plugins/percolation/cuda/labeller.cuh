@@ -26,7 +26,7 @@ class CudaLabeller final : public Measurer {
   void render(const tessera_view& view, void* pixels);
 
  private:
-  void run(Pass pass) const;
+  void run(Pass pass, std::uint32_t axis) const;
   [[nodiscard]] Labels labels() const { return {lattice_, planes_.data(), entries_.data()}; }
 
   const tessera::cuda::Stream& stream_;

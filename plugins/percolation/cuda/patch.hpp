@@ -12,9 +12,11 @@
 
 namespace percolation {
 
-template <bool kBonds, bool kTriangular>
+template <bool kBonds, Shape kShape>
 class Patch {
  public:
+  static constexpr bool kTriangular = kShape == Shape::triangular;
+  static constexpr bool kHoneycomb = kShape == Shape::honeycomb;
   static constexpr std::uint32_t kRows = patch_rows(kBonds);
   static constexpr std::uint32_t kPlanes = kBonds ? (kTriangular ? 3 : 2) : 1;
 
@@ -99,12 +101,12 @@ class Patch {
       std::uint32_t& root = shared_.nodes[first_head(rest)];
       const std::uint32_t size = root & kSize;
       const std::uint32_t sides = (root & kSides) >> kSizeBits;
-      if ((sides & place_.seams) == 0) {
+      if ((sides & unfinished_sides()) == 0) {
         tally.add(size, sides);
         fetch_add(shared_.bins[Histogram::bin_of(size)], 1);
       } else {
         const std::uint32_t number = fetch_add(shared_.seam_nodes[first_thread()], 1);
-        seams_.nodes.plant(tile_, number, weight_of(size, sides & ~place_.seams));
+        seams_.nodes.plant(tile_, number, weight_of(size, sides & ~unfinished_sides()));
         root = (root & ~kSize) | number;
       }
     }
@@ -116,8 +118,10 @@ class Patch {
     if (thread_ < kSizeBits && shared_.bins[thread_] != 0) {
       fetch_add(histogram.counts[thread_], shared_.bins[thread_]);
     }
-    if (!in_batch() || place_.seams == 0) return;
+    if (!in_batch() || unfinished_sides() == 0) return;
     if (rank() == 0) seams_.nodes.counts[tile_] = shared_.seam_nodes[thread_];
+    if (lattice_.periodic) connect_rim();
+    if (place_.seams == 0) return;
     for (std::uint32_t port = rank(); port < tiling().perimeter(); port += tiling().threads()) {
       seams_.ports_of(tile_)[port] = static_cast<std::uint16_t>(port_value(port));
     }
@@ -147,6 +151,9 @@ class Patch {
   [[nodiscard]] TESSERA_RULE std::uint32_t column() const {
     return place_.x * tiling().columns() + patch_x();
   }
+  [[nodiscard]] TESSERA_RULE std::uint32_t unfinished_sides() const {
+    return lattice_.periodic ? kSides >> kSizeBits : place_.seams;
+  }
   /// Threads beyond the batch lie below the lattice, where nothing is occupied.
   [[nodiscard]] TESSERA_RULE std::uint32_t top() const {
     return in_batch() ? place_.y * tiling().height + patch_y() * kRows : lattice_.height;
@@ -159,7 +166,9 @@ class Patch {
   }
   [[nodiscard]] TESSERA_RULE std::uint32_t open(Plane bond, Word word) const {
     if (bond == kDiagonal && !kTriangular) return 0;
-    return shared_.planes[bond % kPlanes][word.row][word.thread];
+    static_assert(kRows % 2 == 0);
+    const std::uint32_t owners = bond == kUp && kHoneycomb ? honeycomb_up_sites(word.row) : ~0U;
+    return shared_.planes[bond % kPlanes][word.row][word.thread] & owners;
   }
   [[nodiscard]] TESSERA_RULE std::uint32_t left(Word word) const {
     return open(kLeft, word) & occupied(word) << 1;
@@ -278,7 +287,7 @@ class Patch {
       if (patch_x() > 0)
         rows |= (open(kLeft, {thread_, row}) & occupied({thread_ - 1, row}) >> 31) << row;
     }
-    if (!kBonds) rows &= ~(rows << 1);  // the row above joins the same clusters
+    if (!kBonds && !kHoneycomb) rows &= ~(rows << 1);  // the row above joins the same clusters
     for (; any_lane(rows != 0); rows &= rows - 1) {
       if (rows == 0) continue;
       const auto row = static_cast<std::uint32_t>(tessera::popcount(lowest(rows) - 1));
@@ -298,6 +307,28 @@ class Patch {
     }
   }
 
+  /// Of a site of the tile.
+  [[nodiscard]] TESSERA_RULE Word word_at(std::uint32_t x, std::uint32_t y) const {
+    return {first_thread() + (y / kRows << tiling().columns_log2) + x / kWordBits, y % kRows};
+  }
+
+  /// Among the tile's nodes of the seams.
+  [[nodiscard]] TESSERA_RULE std::uint32_t number_at(Word word, std::uint32_t bit) const {
+    return shared_.nodes[forest().root(node_at(word, starts(word), bit))] & kSize;
+  }
+
+  TESSERA_RULE void connect_rim() const {
+    const Site corner{place_.x * tiling().width, place_.y * tiling().height, 0};
+    const Site extent{least(tiling().width, lattice_.width - corner.x),
+                      least(tiling().height, lattice_.height - corner.y), 1};
+    seams_.rim.connect(sample(), corner, extent, rank(), tiling().threads(), [&](Site at) {
+      const Word word = word_at(at.x, at.y);
+      const std::uint32_t bit = 1U << at.x % kWordBits;
+      return (occupied(word) & bit) == 0 ? Rim::kEmpty
+                                         : seams_.nodes.node(tile_, number_at(word, bit));
+    });
+  }
+
   [[nodiscard]] TESSERA_RULE std::uint32_t port_value(std::uint32_t port) const {
     const Tiling& tile = tiling();
     const bool far = port >= seams_.opposite();
@@ -310,11 +341,10 @@ class Patch {
         place_.y * tile.height + y >= lattice_.height) {
       return 0;
     }
-    const Word word{first_thread() + (y / kRows << tile.columns_log2) + x / kWordBits, y % kRows};
+    const Word word = word_at(x, y);
     const std::uint32_t bit = 1U << x % kWordBits;
     if ((occupied(word) & bit) == 0) return 0;
-    const std::uint32_t root = forest().root(node_at(word, starts(word), bit));
-    return ((shared_.nodes[root] & kSize) + 1) |
+    return (number_at(word, bit) + 1) |
            ((open(in_row ? kUp : kLeft, word) & bit) != 0 ? Seams::kStraight : 0) |
            ((open(kDiagonal, word) & bit) != 0 ? Seams::kSlanted : 0);
   }
@@ -331,10 +361,14 @@ class Patch {
 /// Calls use(std::type_identity<Patch<...>>) for this lattice.
 template <class Use>
 void with_patch_type(const Lattice& lattice, const Use& use) {
-  if (lattice.bonds && lattice.triangular()) return use(std::type_identity<Patch<true, true>>{});
-  if (lattice.bonds) return use(std::type_identity<Patch<true, false>>{});
-  if (lattice.triangular()) return use(std::type_identity<Patch<false, true>>{});
-  use(std::type_identity<Patch<false, false>>{});
+  using std::type_identity;
+  if (lattice.bonds && lattice.triangular())
+    return use(type_identity<Patch<true, Shape::triangular>>{});
+  // The bonds that the honeycomb lacks are drawn closed.
+  if (lattice.bonds) return use(type_identity<Patch<true, Shape::square>>{});
+  if (lattice.triangular()) return use(type_identity<Patch<false, Shape::triangular>>{});
+  if (lattice.honeycomb()) return use(type_identity<Patch<false, Shape::honeycomb>>{});
+  use(type_identity<Patch<false, Shape::square>>{});
 }
 
 }  // namespace percolation

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "seam_nodes.hpp"
+#include "../rim.hpp"
 #include "tiling.hpp"
 
 namespace percolation {
@@ -17,6 +17,7 @@ struct Seams {
 
   Tiling tiling;
   SeamNodes nodes;
+  Rim rim;
   std::uint16_t* ports = nullptr;  ///< round each tile: its top, left, bottom and right side
 
   [[nodiscard]] TESSERA_RULE std::uint16_t* ports_of(std::uint32_t tile) const {

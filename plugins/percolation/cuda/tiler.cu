@@ -76,13 +76,33 @@ __global__ void join_bricks(const Brickwork work) {
   });
 }
 
-__global__ void gather_nodes(const SeamNodes nodes) {
+template <class Work>
+__device__ void for_each_node(const SeamNodes& nodes, const Work& work) {
   for_each_warp(nodes.tiles, [&](std::uint32_t tile, unsigned lane) {
     const std::uint32_t in_tile = nodes.counts[tile];
-    for (unsigned number = lane; number < in_tile; number += kWarpLanes) {
-      nodes.gather(nodes.node(tile, number));
-    }
+    for (unsigned number = lane; number < in_tile; number += kWarpLanes)
+      work(nodes.node(tile, number));
   });
+}
+
+__global__ void start_windings(const SeamNodes nodes) {
+  for_each_node(nodes, [&](std::uint32_t node) { nodes.start_winding(node); });
+}
+
+__global__ void wind_rim(const __grid_constant__ Sampler sampler, const Batch batch, const Rim rim,
+                         const SeamNodes nodes, std::uint32_t axis) {
+  for_each_thread(batch.count * rim.size(),
+                  [&](std::uint64_t port) { rim.wind(sampler, batch.first, port, nodes, axis); });
+}
+
+__global__ void join_rim(const __grid_constant__ Sampler sampler, const Batch batch, const Rim rim,
+                         const SeamNodes nodes) {
+  for_each_thread(batch.count * rim.size(),
+                  [&](std::uint64_t port) { rim.join(sampler, batch.first, port, nodes); });
+}
+
+__global__ void gather_nodes(const SeamNodes nodes) {
+  for_each_node(nodes, [&](std::uint32_t node) { nodes.gather(node); });
 }
 
 __global__ void tally_nodes(const SeamNodes nodes, Tally* tallies, Histogram* histogram) {
@@ -103,18 +123,21 @@ unsigned warp_blocks(const SeamNodes& nodes) {
   return loop_blocks(std::uint64_t{nodes.tiles} * kWarpLanes);
 }
 
-/// The memory of SeamNodes, and what follows their joining.
+/// The memory of SeamNodes and of the Rim, and what follows the joining of the seams.
 class NodeStore {
  public:
-  NodeStore(std::uint32_t tiles_per_sample, std::uint32_t most_nodes)
-      : tiles_per_sample_(tiles_per_sample), most_nodes_(most_nodes) {}
+  NodeStore(const Lattice& lattice, std::uint32_t tiles_per_sample, std::uint32_t most_nodes)
+      : lattice_(lattice), tiles_per_sample_(tiles_per_sample), most_nodes_(most_nodes) {}
 
   [[nodiscard]] std::uint64_t bytes_per_sample() const {
-    return tiles_per_sample_ *
-           (sizeof(std::uint32_t) + most_nodes_ * (sizeof(std::uint32_t) + sizeof(std::uint64_t)));
+    const std::uint64_t of_node =
+        sizeof(std::uint32_t) + (lattice_.periodic ? 2 : 1) * sizeof(std::uint64_t);
+    return tiles_per_sample_ * (sizeof(std::uint32_t) + most_nodes_ * of_node) +
+           rim().size() * sizeof(std::uint32_t);
   }
   [[nodiscard]] std::uint64_t memory_bytes() const {
-    return counts_.bytes() + parents_.bytes() + weights_.bytes();
+    return counts_.bytes() + parents_.bytes() + weights_.bytes() + windings_.bytes() +
+           rim_ports_.bytes();
   }
 
   void reserve(const Stream& stream, std::uint64_t samples) {
@@ -125,6 +148,8 @@ class NodeStore {
     counts_.reserve(stream, tiles);
     parents_.reserve(stream, tiles * most_nodes_);
     weights_.reserve(stream, tiles * most_nodes_);
+    if (lattice_.periodic) windings_.reserve(stream, tiles * most_nodes_);
+    rim_ports_.reserve(stream, samples * rim().size());
   }
 
   [[nodiscard]] SeamNodes nodes(std::uint64_t samples) const {
@@ -133,21 +158,35 @@ class NodeStore {
             most_nodes_,
             counts_.data(),
             parents_.data(),
-            weights_.data()};
+            weights_.data(),
+            windings_.data()};
   }
+  [[nodiscard]] Rim rim() const { return {lattice_, rim_ports_.data()}; }
 
-  static void tally(cudaStream_t queue, const SeamNodes& nodes, Tally* tallies,
-                    Histogram* histogram) {
-    gather_nodes<<<warp_blocks(nodes), kLoopThreads, 0, queue>>>(nodes);
-    tally_nodes<<<warp_blocks(nodes), kLoopThreads, 0, queue>>>(nodes, tallies, histogram);
+  void finish(cudaStream_t queue, const Sampler& sampler, const Batch& batch, Tally* tallies,
+              Histogram* histogram) const {
+    const SeamNodes all = nodes(batch.count);
+    if (lattice_.periodic) {
+      const unsigned port_blocks = loop_blocks(batch.count * rim().size());
+      for (std::uint32_t axis = 0; axis < lattice_.axes(); ++axis) {
+        start_windings<<<warp_blocks(all), kLoopThreads, 0, queue>>>(all);
+        wind_rim<<<port_blocks, kLoopThreads, 0, queue>>>(sampler, batch, rim(), all, axis);
+      }
+      join_rim<<<port_blocks, kLoopThreads, 0, queue>>>(sampler, batch, rim(), all);
+    }
+    gather_nodes<<<warp_blocks(all), kLoopThreads, 0, queue>>>(all);
+    tally_nodes<<<warp_blocks(all), kLoopThreads, 0, queue>>>(all, tallies, histogram);
   }
 
  private:
+  Lattice lattice_;
   std::uint32_t tiles_per_sample_;
   std::uint32_t most_nodes_;
   Buffer<std::uint32_t> counts_;
   Buffer<std::uint32_t> parents_;
   Buffer<std::uint64_t> weights_;
+  Buffer<std::uint64_t> windings_;
+  Buffer<std::uint32_t> rim_ports_;
 };
 
 class FlatTiler final : public Measurer {
@@ -155,7 +194,8 @@ class FlatTiler final : public Measurer {
   FlatTiler(const Stream& stream, const Lattice& lattice)
       : stream_(stream),
         tiling_(choose_tiling(lattice)),
-        store_(tiling_.per_sample(), tiling_.most_nodes) {
+        has_nodes_(tiling_.has_seams() || lattice.periodic),
+        store_(lattice, tiling_.per_sample(), tiling_.most_nodes) {
     reserve(1);
   }
 
@@ -172,7 +212,7 @@ class FlatTiler final : public Measurer {
   void measure(const Sampler& sampler, const Batch& batch, Tally* tallies,
                Histogram* histogram) override {
     reserve(batch.count);
-    const Seams seams{tiling_, store_.nodes(batch.count), ports_.data()};
+    const Seams seams{tiling_, store_.nodes(batch.count), store_.rim(), ports_.data()};
     const cudaStream_t queue = stream_.use();
     const unsigned blocks =
         tessera::divide_up(seams.nodes.tiles, kBlockThreads / tiling_.threads());
@@ -180,19 +220,20 @@ class FlatTiler final : public Measurer {
       label_tiles<typename decltype(patch)::type>
           <<<blocks, kBlockThreads, 0, queue>>>(sampler, seams, batch.first, tallies, histogram);
     });
-    if (!tiling_.has_seams()) return;
-    join_tiles<<<warp_blocks(seams.nodes), kLoopThreads, 0, queue>>>(seams,
-                                                                     sampler.lattice.triangular());
-    NodeStore::tally(queue, seams.nodes, tallies, histogram);
+    if (tiling_.has_seams()) {
+      join_tiles<<<warp_blocks(seams.nodes), kLoopThreads, 0, queue>>>(
+          seams, sampler.lattice.triangular());
+    }
+    if (has_nodes_) store_.finish(queue, sampler, batch, tallies, histogram);
   }
 
  private:
   [[nodiscard]] std::uint64_t ports_per_sample() const {
-    return std::uint64_t{tiling_.per_sample()} * tiling_.perimeter();
+    return tiling_.has_seams() ? std::uint64_t{tiling_.per_sample()} * tiling_.perimeter() : 0;
   }
 
   [[nodiscard]] std::uint64_t bytes_per_sample() const {
-    if (!tiling_.has_seams()) return 0;
+    if (!has_nodes_) return 0;
     return ports_per_sample() * sizeof(std::uint16_t) + store_.bytes_per_sample();
   }
 
@@ -206,6 +247,7 @@ class FlatTiler final : public Measurer {
 
   const Stream& stream_;
   Tiling tiling_;
+  bool has_nodes_;
   NodeStore store_;
   Buffer<std::uint16_t> ports_;
 };
@@ -217,7 +259,7 @@ class VolumeTiler final : public Measurer {
       : stream_(stream),
         lattice_(lattice),
         bricking_(choose_bricking(lattice)),
-        store_(bricking_.per_sample(), bricking_.most_nodes()) {
+        store_(lattice, bricking_.per_sample(), bricking_.most_nodes()) {
     reserve(1);
   }
 
@@ -233,8 +275,9 @@ class VolumeTiler final : public Measurer {
   void measure(const Sampler& sampler, const Batch& batch, Tally* tallies,
                Histogram* histogram) override {
     reserve(batch.count);
-    const Brickwork work{lattice_,      bricking_,     store_.nodes(batch.count), words_.data(),
-                         ports_.data(), links_.data(), link_counts_.data()};
+    const Brickwork work{lattice_,      bricking_,          store_.nodes(batch.count),
+                         store_.rim(),  words_.data(),      ports_.data(),
+                         links_.data(), link_counts_.data()};
     const cudaStream_t queue = stream_.use();
     draw_bricks<<<loop_blocks(batch.count * lattice_.plane_words()), kLoopThreads, 0, queue>>>(
         sampler, work, batch);
@@ -242,7 +285,7 @@ class VolumeTiler final : public Measurer {
         <<<work.nodes.tiles, bricking_.threads(), ThisBrick::shared_bytes(bricking_), queue>>>(
             work, tallies, histogram);
     join_bricks<<<warp_blocks(work.nodes), kLoopThreads, 0, queue>>>(work);
-    NodeStore::tally(queue, work.nodes, tallies, histogram);
+    store_.finish(queue, sampler, batch, tallies, histogram);
   }
 
  private:

@@ -54,18 +54,19 @@ struct Tiling {
 inline Tiling choose_tiling(const Lattice& lattice) {
   constexpr double kSeamCost = 8;  // of a site on a seam, in sites
   Tiling best;
-  double least = std::numeric_limits<double>::infinity();
+  double least_cost = std::numeric_limits<double>::infinity();
   for (std::uint32_t threads = 0; 1U << threads <= kBlockThreads; ++threads) {
     for (std::uint32_t columns = 0; columns <= threads; ++columns) {
       Tiling tiling{columns, threads, kWordBits << columns,
                     patch_rows(lattice.bonds) << (threads - columns)};
       tiling.across = tessera::divide_up(lattice.width, tiling.width);
       tiling.down = tessera::divide_up(lattice.height, tiling.height);
-      tiling.most_nodes = lattice.bonds ? tiling.perimeter() : tiling.perimeter() / 2;
-      const double seams = tiling.has_seams() ? kSeamCost * tiling.perimeter() : 0;
+      tiling.most_nodes = tiling.perimeter() / (lattice.bonds || lattice.honeycomb() ? 1 : 2);
+      const double seams =
+          tiling.has_seams() || lattice.periodic ? kSeamCost * tiling.perimeter() : 0;
       const double cost = (tiling.width * tiling.height + seams) * tiling.across * tiling.down;
-      if (cost >= least) continue;
-      least = cost;
+      if (cost >= least_cost) continue;
+      least_cost = cost;
       best = tiling;
     }
   }

@@ -123,9 +123,41 @@ TEST_P(PercolationClusters, OfDrawnVolumesMatchAFloodFill) {
     expect_clusters_of_its_samples(start({.width = 5, .kind = kind}), 80);
 }
 
+TEST_P(PercolationClusters, OfHoneycombsAndToriMatchAFloodFill) {
+  for (const Picture& picture : hard_honeycombs_and_tori()) {
+    expect_clusters_of(picture, start(analysing(picture)));
+  }
+  std::mt19937 random(7);
+  for (const Kind kind : honeycomb_and_periodic_kinds()) {
+    for (const Point wanted :
+         {Point{4, 5, 3}, random_volume_size(random), random_volume_size(random)}) {
+      const auto [width, height, depth] = fitted(kind, wanted);
+      expect_clusters_of_its_samples(start({width, height, depth, kind}), wanted.x == 4 ? 40 : 3);
+    }
+  }
+}
+
+TEST_P(PercolationClusters, WrapOnlyByALoopRoundTheLattice) {
+  const auto wraps = [this](int width, int height, const std::function<bool(int, int)>& covers) {
+    const Trial trial = start(analysing(picture_of(Kind{}.wrapping(), width, height, "", covers)));
+    EXPECT_EQ(trial["clusters"], 1);
+    return std::pair{trial["r_right"], trial["r_down"]};
+  };
+  // A staircase that goes round 1,024 times along x, and once along y.
+  EXPECT_EQ(wraps(4, 4096, [](int x, int y) { return (x + 4 - y % 4) % 4 < 2; }),
+            std::pair(1.0, 1.0));
+  // The same, cut: it spans and crosses the sides, but has no loop.
+  EXPECT_EQ(wraps(4, 64, [](int x, int y) { return y != 9 && (x + 4 - y % 4) % 4 < 2; }),
+            std::pair(0.0, 0.0));
+  // A loop through all four sides that can be shrunk to a point.
+  EXPECT_EQ(wraps(6, 6, [](int x, int y) { return x % 5 == 0 && y % 5 == 0; }),
+            std::pair(0.0, 0.0));
+  EXPECT_EQ(wraps(6, 6, [](int, int y) { return y == 2; }), std::pair(1.0, 0.0));
+}
+
 void expect_hash_of_the_plain_cpu(const tessera::test::Target& target, Kind kind, Point size) {
-  SCOPED_TRACE(
-      tessera::text(size.x, "x", size.y, "x", size.z, " ", kind.lattice(), " ", kind.name()));
+  SCOPED_TRACE(tessera::text(size.x, "x", size.y, "x", size.z, " ", kind.lattice(), " ",
+                             kind.name(), " ", kind.boundary()));
   Options options{size.x, size.y, size.z, kind};
   options.threads = 2;
   options.samples = 1 + 20000 / (size.x * size.y * size.z);
@@ -148,6 +180,14 @@ TEST_P(PercolationClusters, HashAsThePlainPathOnTheCpuDoes) {
   for (const Kind kind : kCubicKinds) {
     for (const Point size : volumes) expect_hash_of_the_plain_cpu(GetParam(), kind, size);
   }
+  for (const Kind kind : honeycomb_and_periodic_kinds()) {
+    for (const Point size : {Point{6, 4, 3}, kind.cubic ? Point{70, 40, 37} : Point{300, 290, 1}}) {
+      expect_hash_of_the_plain_cpu(GetParam(), kind, fitted(kind, size));
+    }
+  }
+  // Strips this wide have 15 rows, so the second begins with an odd one.
+  for (const Kind kind : kHoneycombKinds)
+    expect_hash_of_the_plain_cpu(GetParam(), kind, {66000, 17, 1});
 }
 
 // Results are kept for ever: a change here needs a new version of the model.

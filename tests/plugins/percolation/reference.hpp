@@ -15,25 +15,46 @@ struct Kind {
   bool triangular = false;
   bool bonds = false;
   bool cubic = false;
+  bool honeycomb = false;
+  bool periodic = false;
 
   [[nodiscard]] double threshold() const {
     if (cubic) return bonds ? 0.24881182 : 0.3116077;
+    if (honeycomb) return bonds ? 0.6527036447 : 0.69704;
     if (bonds) return triangular ? 0.3472963553 : 0.5;
     return triangular ? 0.5 : 0.5927460508;
   }
   [[nodiscard]] std::string lattice() const {
     if (cubic) return "cubic";
+    if (honeycomb) return "honeycomb";
     return triangular ? "triangular" : "square";
   }
   [[nodiscard]] std::string name() const { return bonds ? "bond" : "site"; }
+  [[nodiscard]] std::string boundary() const { return periodic ? "periodic" : "open"; }
+  [[nodiscard]] Kind wrapping() const { return {triangular, bonds, cubic, honeycomb, true}; }
 };
 
 inline constexpr Kind kKinds[] = {{false, false}, {true, false}, {false, true}, {true, true}};
+inline constexpr Kind kHoneycombKinds[] = {{false, false, false, true}, {false, true, false, true}};
 inline constexpr Kind kCubicKinds[] = {{false, false, true}, {false, true, true}};
 
 struct Point {
   int x, y, z;
 };
+
+/// Every lattice, of sites and of bonds, with open sides.
+inline std::vector<Kind> all_kinds() {
+  std::vector<Kind> kinds(std::begin(kKinds), std::end(kKinds));
+  kinds.insert(kinds.end(), std::begin(kHoneycombKinds), std::end(kHoneycombKinds));
+  kinds.insert(kinds.end(), std::begin(kCubicKinds), std::end(kCubicKinds));
+  return kinds;
+}
+
+/// The nearest size that a lattice of this kind can have.
+inline Point fitted(Kind kind, Point size) {
+  if (kind.honeycomb && kind.periodic) return {size.x + size.x % 2, size.y + size.y % 2, 1};
+  return {size.x, size.y, kind.cubic ? size.z : 1};
+}
 
 /// To the neighbours whose bonds a site owns, in the order of their bits.
 inline std::vector<Point> own_steps(Kind kind) {
@@ -58,6 +79,12 @@ struct Picture {
     return {site % width, site / width % height, site / width / height};
   }
 
+  [[nodiscard]] Point wrapped(Point at) const {
+    if (!kind.periodic) return at;
+    const auto wrap = [](int along, int side) { return (along % side + side) % side; };
+    return {wrap(at.x, width), wrap(at.y, height), wrap(at.z, depth)};
+  }
+
   [[nodiscard]] bool occupied(Point at) const {
     return at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x < width && at.y < height && at.z < depth &&
            (kind.bonds || cells[index(at)] != 0);
@@ -65,7 +92,7 @@ struct Picture {
 
   [[nodiscard]] std::string name() const {
     return shape + " " + std::to_string(width) + "x" + std::to_string(height) + "x" +
-           std::to_string(depth) + " " + kind.lattice() + " " + kind.name();
+           std::to_string(depth) + " " + kind.lattice() + " " + kind.name() + " " + kind.boundary();
   }
 };
 
@@ -96,43 +123,83 @@ struct Clusters {
   }
 };
 
-/// Labels the cluster of the site `first`, and gives its sites.
-inline std::vector<int> flood(const Picture& picture, int first, std::vector<double>& labels) {
-  const std::vector<Point> steps = own_steps(picture.kind);
-  std::vector<int> sites = {first};
-  labels[first] = first + 1;
-  for (std::size_t next = 0; next < sites.size(); ++next) {
-    const Point from = picture.point(sites[next]);
-    for (std::size_t way = 0; way < 2 * steps.size(); ++way) {
-      const Point step = steps[way / 2];
-      const int sign = way % 2 == 0 ? 1 : -1;
-      const Point target{from.x + sign * step.x, from.y + sign * step.y, from.z + sign * step.z};
-      const int to = picture.index(target);
-      if (!picture.occupied(target) || labels[to] != 0) continue;
-      const int owner = sign > 0 ? sites[next] : to;
-      if (picture.kind.bonds && (picture.cells[owner] >> way / 2 & 1) == 0) continue;
-      labels[to] = first + 1;
-      sites.push_back(to);
+/// Whether something holds along each axis.
+struct Along {
+  bool right = false, down = false, back = false;
+};
+
+/// The clusters of a picture, one by one. On a periodic lattice a flood goes on past the sides, and
+/// has wrapped if it comes to a site again at other coordinates.
+class Flood {
+ public:
+  Flood(const Picture& picture, std::vector<double>& labels)
+      : picture_(picture), labels_(labels), reached_at_(labels.size()) {}
+
+  /// Labels the cluster of the site `first`, and gives its sites.
+  const std::vector<int>& from(int first) {
+    sites_.assign(1, first);
+    wraps_ = {};
+    labels_[first] = first + 1;
+    reached_at_[first] = picture_.point(first);
+    for (std::size_t next = 0; next < sites_.size();
+         ++next) {  // NOLINT(modernize-loop-convert): it grows
+      for (std::size_t bond = 0; bond < steps_.size(); ++bond) {
+        for (const int sign : {1, -1}) follow(sites_[next], bond, sign);
+      }
     }
+    return sites_;
   }
-  return sites;
-}
+
+  /// Of the latest cluster.
+  [[nodiscard]] Along spans() const {
+    if (picture_.kind.periodic) return wraps_;
+    const auto along = [&](int Point::*axis, int length) {
+      const auto [low, high] =
+          std::ranges::minmax(sites_, {}, [&](int site) { return reached_at_[site].*axis; });
+      return reached_at_[high].*axis - reached_at_[low].*axis == length - 1;
+    };
+    return {along(&Point::x, picture_.width), along(&Point::y, picture_.height),
+            picture_.kind.cubic && along(&Point::z, picture_.depth)};
+  }
+
+ private:
+  void follow(int site, std::size_t bond, int sign) {
+    const Point from = reached_at_[site];
+    const Point step = steps_[bond];
+    const Point target{from.x + sign * step.x, from.y + sign * step.y, from.z + sign * step.z};
+    const Point inside = picture_.wrapped(target);
+    if (!picture_.occupied(inside)) return;
+    const int to = picture_.index(inside);
+    const Point owner = sign > 0 ? from : target;
+    if (picture_.kind.honeycomb && step.y != 0 && (owner.x + owner.y) % 2 != 0) return;
+    if (picture_.kind.bonds && (picture_.cells[sign > 0 ? site : to] >> bond & 1) == 0) return;
+    if (labels_[to] == 0) {
+      labels_[to] = labels_[site];
+      reached_at_[to] = target;
+      sites_.push_back(to);
+    }
+    wraps_.right = wraps_.right || reached_at_[to].x != target.x;
+    wraps_.down = wraps_.down || reached_at_[to].y != target.y;
+    wraps_.back = wraps_.back || reached_at_[to].z != target.z;
+  }
+
+  const Picture& picture_;
+  std::vector<double>& labels_;
+  std::vector<Point> steps_ = own_steps(picture_.kind);
+  std::vector<Point> reached_at_;
+  std::vector<int> sites_;
+  Along wraps_;
+};
 
 inline Clusters flood_fill(const Picture& picture) {
   Clusters found;
   found.labels.resize(picture.cells.size());
   found.signed_labels.resize(picture.cells.size());
+  Flood flood(picture, found.labels);
   for (int first = 0; first < picture.sites(); ++first) {
     if (found.labels[first] != 0 || !picture.occupied(picture.point(first))) continue;
-    const std::vector<int> sites = flood(picture, first, found.labels);
-    const auto spans = [&](int Point::*axis, int length) {
-      const auto [low, high] =
-          std::ranges::minmax(sites, {}, [&](int site) { return picture.point(site).*axis; });
-      return picture.point(low).*axis == 0 && picture.point(high).*axis == length - 1;
-    };
-    const bool right = spans(&Point::x, picture.width);
-    const bool down = spans(&Point::y, picture.height);
-    const bool back = picture.kind.cubic && spans(&Point::z, picture.depth);
+    const std::vector<int>& sites = flood.from(first);
+    const auto [right, down, back] = flood.spans();
     for (const int site : sites) {
       found.signed_labels[site] = right || down || back ? -(first + 1) : first + 1;
     }
@@ -160,7 +227,7 @@ inline Picture volume_of(Kind kind, Point size, const std::string& shape,
   for (const Point step : own_steps(kind)) {
     for (int site = 0; site < sites.sites(); ++site) {
       const auto [x, y, z] = sites.point(site);
-      if (sites.occupied({x + step.x, y + step.y, z + step.z}))
+      if (sites.occupied(sites.wrapped({x + step.x, y + step.y, z + step.z})))
         bonds.cells[site] += bit * sites.cells[site];
     }
     bit *= 2;
@@ -252,6 +319,28 @@ inline Point random_volume_size(std::mt19937& random) {
     return static_cast<int>(1 + random() % limit);
   };
   return {side(), side(), side()};
+}
+
+/// The honeycomb, and every periodic lattice.
+inline std::vector<Kind> honeycomb_and_periodic_kinds() {
+  std::vector<Kind> kinds(std::begin(kHoneycombKinds), std::end(kHoneycombKinds));
+  for (const Kind kind : all_kinds()) kinds.push_back(kind.wrapping());
+  return kinds;
+}
+
+/// Hard pictures of those, at a few sizes.
+inline std::vector<Picture> hard_honeycombs_and_tori() {
+  std::vector<Picture> all;
+  for (const Kind kind : honeycomb_and_periodic_kinds()) {
+    const Point large = kind.cubic ? Point{33, 18, 35} : Point{135, 230, 1};
+    for (const Point wanted :
+         {Point{1, 1, 1}, Point{2, 2, 2}, Point{1, 40, 3}, Point{64, 1, 2}, large}) {
+      const Point size = fitted(kind, wanted);
+      const auto some = kind.cubic ? hard_volumes(kind, size) : hard_pictures(kind, size.x, size.y);
+      all.insert(all.end(), some.begin(), some.end());
+    }
+  }
+  return all;
 }
 
 }  // namespace percolation::test

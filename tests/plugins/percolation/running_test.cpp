@@ -171,6 +171,8 @@ TEST_P(PercolationRuns, ResumeFromAStateOfTheCpu) {
   const std::uint64_t hash = other.hash_after(1);
   EXPECT_THAT(refusal([&] { other.load(saved.save(), 3); }), HasSubstr("width"));
   EXPECT_EQ(other->hash(), hash);
+  Trial torus = start({.width = 70, .kind = Kind{}.wrapping()});
+  EXPECT_THAT(refusal([&] { torus.load(saved.save(), 3); }), HasSubstr("lattice"));
 }
 
 TEST_P(PercolationRuns, StartTheirMeansAfreshAtANewChance) {
@@ -238,6 +240,12 @@ TEST_P(PercolationRuns, RefuseValuesWithTheirRange) {
   EXPECT_THAT(refused({.p = 1.5}), HasSubstr("0 to 1"));
   EXPECT_THAT(refused({.width = 0, .height = 4}),
               AllOf(HasSubstr("width"), HasSubstr("1 to 16777216")));
+  EXPECT_THAT(refused({.width = 6, .height = 5, .kind = kHoneycombKinds[0].wrapping()}),
+              HasSubstr("even width and height"));
+  EXPECT_THAT(
+      refused(
+          {.width = 32, .height = 1 << 16, .depth = 1 << 15, .kind = kCubicKinds[0].wrapping()}),
+      HasSubstr("on its sides"));
   EXPECT_THAT(refused({.samples = 0}), AllOf(HasSubstr("samples"), HasSubstr("1 to ")));
   EXPECT_THAT(refused({.width = 300000}), HasSubstr("1 to 68719476736"));
   for (const int side : {4097, 1 << 24}) {
@@ -254,8 +262,7 @@ TEST_P(PercolationRuns, RefuseAVolumeWithTheMemoryThatItNeeds) {
 
 TEST(PercolationPresets, SitAtTheirThresholds) {
   const host::ModelDescriptor& described = model().descriptor();
-  for (const Kind kind :
-       {kKinds[0], kKinds[1], kKinds[2], kKinds[3], kCubicKinds[0], kCubicKinds[1]}) {
+  for (const Kind kind : all_kinds()) {
     const host::Values values =
         host::resolve_values(described, kind.lattice() + "-" + kind.name(), {});
     const auto text = [&](const char* name) {

@@ -175,6 +175,28 @@ TEST_P(PercolationTheory, BondsBeginToSpanAtTheirThresholds) {
   }
 }
 
+void expect_wrapping_of_a_square_torus(Trial trial, double allowance) {
+  trial->step(1);
+  expect_mean(trial, "r_right", 0.521058, allowance);
+  expect_mean(trial, "r_down", 0.521058, allowance);
+  expect_mean(trial, "r_or", 0.690474, allowance);
+  expect_mean(trial, "r_and", 0.351643, allowance);
+}
+
+// The corrections fall as 1 / L^2. A honeycomb's rows lie sqrt(3) times as far apart as its
+// columns.
+TEST_P(PercolationTheory, ToriWrapAsPinsonFound) {
+  constexpr double kAllowance = 2.0 / (30 * 30);
+  for (const Kind kind : {kKinds[0], kKinds[2]}) {
+    expect_wrapping_of_a_square_torus(
+        start({.width = 30, .kind = kind.wrapping(), .samples = 30000}), kAllowance);
+  }
+  for (const Kind kind : kHoneycombKinds) {
+    expect_wrapping_of_a_square_torus(
+        start({.width = 52, .height = 30, .kind = kind.wrapping(), .samples = 30000}), kAllowance);
+  }
+}
+
 TEST_P(PercolationTheory, VolumesHoldTheExactNumberOfLoneSites) {
   constexpr int kSamples = 200;
   for (const Kind kind : kCubicKinds) {

@@ -38,26 +38,31 @@ class EmulatedTiles {
     counts_.assign(tiles, ~0U);
     parents_.assign(tiles * most_nodes, ~0U);
     weights_.assign(parents_.size(), ~0U);
-    return {tiles, per_sample, most_nodes, counts_.data(), parents_.data(), weights_.data()};
+    windings_.assign(parents_.size(), ~0ULL);
+    rim_ports_.assign(tallies.size() * rim().size(), Rim::kEmpty - 1);
+    return {tiles,           per_sample,      most_nodes,      counts_.data(),
+            parents_.data(), weights_.data(), windings_.data()};
   }
+
+  Rim rim() { return {sampler_.lattice, rim_ports_.data()}; }
 
   void run_flat() {
     const Tiling tiling = choose_tiling(sampler_.lattice);
     const SeamNodes nodes = make_nodes(tiling.per_sample(), tiling.most_nodes);
     std::vector<std::uint16_t> ports(nodes.tiles * tiling.perimeter(), 0xFFFF);
-    const Seams seams{tiling, nodes, ports.data()};
+    const Seams seams{tiling, nodes, rim(), ports.data()};
     with_patch_type(sampler_.lattice, [&](auto patch) {
       for (std::uint32_t block = 0; block * kBlockThreads < nodes.tiles * tiling.threads();
            ++block) {
         run_block<typename decltype(patch)::type>(seams, block);
       }
     });
-    if (!tiling.has_seams()) return;
+    if (!tiling.has_seams() && !sampler_.lattice.periodic) return;
     shuffled(nodes.tiles * seams.opposite(), [&](std::uint32_t index) {
       const std::uint32_t tile = index / seams.opposite();
       seams.join(tile, tiling.place(tile), index % seams.opposite(), sampler_.lattice.triangular());
     });
-    tally_nodes(nodes);
+    finish(nodes);
   }
 
   void run_volumes() {
@@ -68,8 +73,8 @@ class EmulatedTiles {
     std::vector<std::uint16_t> ports(nodes.tiles * bricking.ports(), 0xFFFF);
     std::vector<Pair> links(ports.size(), {0xFFFF, 0xFFFF});
     std::vector<std::uint32_t> link_counts(nodes.tiles, ~0U);
-    const Brickwork work{lattice,      bricking,          nodes, words.data(), ports.data(),
-                         links.data(), link_counts.data()};
+    const Brickwork work{lattice,      bricking,     nodes,        rim(),
+                         words.data(), ports.data(), links.data(), link_counts.data()};
     shuffled(tallies.size() * lattice.plane_words(),
              [&](auto word) { work.draw(sampler_, 0, word); });
     shuffled(nodes.tiles, [&](std::uint32_t brick) {
@@ -79,7 +84,7 @@ class EmulatedTiles {
       ASSERT_LE(link_counts[brick], bricking.ports());
       shuffled(link_counts[brick], [&](auto link) { work.join(brick, link); });
     });
-    tally_nodes(nodes);
+    finish(nodes);
   }
 
   template <class ThisBrick>
@@ -121,24 +126,31 @@ class EmulatedTiles {
     shuffled(kBlockThreads, [&](auto thread) { patches[thread].publish(histogram); });
   }
 
-  void tally_nodes(const SeamNodes& nodes) {
+  void for_each_node(const SeamNodes& nodes, const std::function<void(std::uint32_t)>& work) {
     shuffled(nodes.tiles, [&](std::uint32_t tile) {
       ASSERT_LE(nodes.counts[tile], nodes.most_nodes);
-      shuffled(nodes.counts[tile], [&](auto number) { nodes.gather(nodes.node(tile, number)); });
+      shuffled(nodes.counts[tile], [&](auto number) { work(nodes.node(tile, number)); });
     });
-    shuffled(nodes.tiles, [&](std::uint32_t tile) {
-      for (auto node = nodes.node(tile, 0); node < nodes.node(tile, nodes.counts[tile]); ++node) {
-        if (nodes.parents[node] != node) continue;
-        const std::uint64_t weight = nodes.weights[node];
-        tallies[tile / nodes.tiles_per_sample].add(size_of(weight), sides_of(weight));
-        ++histogram.counts[Histogram::bin_of(size_of(weight))];
-      }
+  }
+
+  void finish(const SeamNodes& nodes) {
+    for (std::uint32_t axis = 0; sampler_.lattice.periodic && axis < sampler_.lattice.axes();
+         ++axis) {
+      for_each_node(nodes, [&](auto node) { nodes.start_winding(node); });
+      shuffled(rim_ports_.size(), [&](auto port) { rim().wind(sampler_, 0, port, nodes, axis); });
+    }
+    shuffled(rim_ports_.size(), [&](auto port) { rim().join(sampler_, 0, port, nodes); });
+    for_each_node(nodes, [&](auto node) { nodes.gather(node); });
+    for_each_node(nodes, [&](std::uint32_t node) {
+      if (nodes.parents[node] != node) return;
+      count_cluster(nodes.weights[node], tallies[node / nodes.most_nodes / nodes.tiles_per_sample],
+                    histogram);
     });
   }
 
   const Sampler& sampler_;
-  std::vector<std::uint32_t> counts_, parents_;
-  std::vector<std::uint64_t> weights_;
+  std::vector<std::uint32_t> counts_, parents_, rim_ports_;
+  std::vector<std::uint64_t> weights_, windings_;
   std::mt19937 random_{1};
 };
 
@@ -146,8 +158,12 @@ void expect_tiles_match_flood_fill(const Picture& picture) {
   SCOPED_TRACE(picture.name());
   Lattice lattice{static_cast<std::uint32_t>(picture.width),
                   static_cast<std::uint32_t>(picture.height),
-                  static_cast<std::uint32_t>(picture.depth), Shape::square, picture.kind.bonds};
+                  static_cast<std::uint32_t>(picture.depth),
+                  Shape::square,
+                  picture.kind.bonds,
+                  picture.kind.periodic};
   if (picture.kind.triangular) lattice.shape = Shape::triangular;
+  if (picture.kind.honeycomb) lattice.shape = Shape::honeycomb;
   if (picture.kind.cubic) lattice.shape = Shape::cubic;
   std::vector<std::uint32_t> planes;
   for (std::uint32_t plane = 0; plane < lattice.planes(); ++plane) {
@@ -210,6 +226,19 @@ TEST(PercolationTiles, MatchAFloodFillOnRandomVolumes) {
     const Kind kind = kCubicKinds[trial % 2];
     const double p = trial % 3 == 0 ? static_cast<double>(random() % 21) / 20 : kind.threshold();
     expect_tiles_match_flood_fill(random_picture(kind, random_volume_size(random), p, random));
+  }
+}
+
+TEST(PercolationTiles, MatchAFloodFillOnHoneycombsAndTori) {
+  for (const Picture& picture : hard_honeycombs_and_tori()) expect_tiles_match_flood_fill(picture);
+  std::mt19937 random(6);
+  for (const Kind kind : honeycomb_and_periodic_kinds()) {
+    for (int trial = 0; trial < 20; ++trial) {
+      const Point size = random_volume_size(random);
+      const int scale = kind.cubic ? 1 : 3;
+      const Point scaled = fitted(kind, {scale * size.x, scale * size.y, 1 + size.z / 2});
+      expect_tiles_match_flood_fill(random_picture(kind, scaled, kind.threshold(), random));
+    }
   }
 }
 

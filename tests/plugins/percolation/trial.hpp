@@ -41,6 +41,7 @@ class Trial : public tessera::test::ModelRun {
                   {"height", std::to_string(options.height)},
                   {"depth", std::to_string(options.depth)},
                   {"lattice", options.kind.lattice()},
+                  {"boundary", options.kind.boundary()},
                   {"kind", options.kind.name()},
                   {"p", host::format_number(options.p)},
                   {"samples", std::to_string(options.samples)}},

@@ -1,9 +1,9 @@
-// The clusters that a tile or a brick cannot finish by itself, as a forest in device memory.
+// The clusters that a tile, a brick or the CPU's strips cannot finish alone, as one forest.
 #pragma once
 
 #include <cstdint>
 
-#include "../forest.hpp"
+#include "windings.hpp"
 
 namespace percolation {
 
@@ -14,6 +14,7 @@ struct SeamNodes {
   std::uint32_t* counts = nullptr;  ///< of each tile's nodes
   std::uint32_t* parents = nullptr;
   std::uint64_t* weights = nullptr;
+  std::uint64_t* windings = nullptr;  ///< on a periodic lattice
 
   [[nodiscard]] TESSERA_RULE std::uint32_t node(std::uint32_t tile, std::uint32_t number) const {
     return tile * most_nodes + number;
@@ -26,6 +27,11 @@ struct SeamNodes {
 
   TESSERA_RULE void unite(std::uint32_t a, std::uint32_t b) const {
     Forest<std::uint32_t>{parents}.unite(a, b);
+  }
+
+  /// For each node and axis, once all are joined within the lattice's sides.
+  TESSERA_RULE void start_winding(std::uint32_t node) const {
+    Windings{windings}.plant(node, parents[node]);
   }
 
   /// For each node, once all are joined.
