@@ -11,12 +11,41 @@ namespace tessera::host {
 namespace {
 
 constexpr std::string_view plugin_key = "plugin_sha256 = \"";
+constexpr std::string_view defaults_key = "defaults = [";
+
+std::string default_line(std::string_view name) { return fmt::format("{} by default", name); }
+
+// The list of the parameters at their defaults becomes a line for each.
+void spread_defaults(std::vector<std::string>& lines) {
+  const auto list = std::ranges::find_if(
+      lines, [](const std::string& line) { return line.starts_with(defaults_key); });
+  if (list == lines.end()) return;
+  std::string text = list->substr(defaults_key.size());
+  std::erase_if(text, [](char letter) { return letter == '"' || letter == ' ' || letter == ']'; });
+  std::vector<std::string> names = split_list(text, ',');
+  for (std::string& name : names) name = default_line(name);
+  lines.insert(lines.erase(list), names.begin(), names.end());
+}
+
+// A model may gain a parameter, whose default keeps its results. And `size` set no depth in 1.0.
+void drop_gained_parameters(std::vector<std::string>& now, const std::vector<std::string>& earlier,
+                            bool earlier_is_1_0) {
+  const auto key_of = [](const std::string& line) { return line.substr(0, line.find(" = ")); };
+  for (const std::string& line : std::vector(now)) {
+    const std::string name = key_of(line);
+    if (std::ranges::count(earlier, name, key_of) > 0) continue;
+    if (std::erase(now, default_line(name)) > 0 || (earlier_is_1_0 && name == "depth")) {
+      std::erase(now, line);
+    }
+  }
+}
 
 // Each file's path is replaced by its name and hash.
 std::vector<std::string> comparable_lines(const std::string& identity, bool with_prj) {
   std::vector<std::string> lines = split_list(with_bare_bytes_disguised(identity), '\n');
   std::erase_if(
       lines, [](const std::string& line) { return line.empty() || line.starts_with(plugin_key); });
+  spread_defaults(lines);
   const auto heading = std::find(lines.begin(), lines.end(), "[record.sha256]");
   if (heading == lines.end()) return lines;
   const std::vector<std::string> hashes(heading + 1, lines.end());
@@ -45,7 +74,8 @@ std::vector<std::string> comparable_lines(const std::string& identity, bool with
 std::string sweep_difference(const std::string& earlier, const std::string& now) {
   const bool with_prj = !plugin_sha256_in(earlier).empty();  // 1.0 did not record them
   const std::vector<std::string> old_lines = comparable_lines(earlier, with_prj);
-  const std::vector<std::string> new_lines = comparable_lines(now, with_prj);
+  std::vector<std::string> new_lines = comparable_lines(now, with_prj);
+  drop_gained_parameters(new_lines, old_lines, !with_prj);
   if (old_lines == new_lines) return "";
   const auto only_in = [](const auto& lines, const auto& others) {
     const auto found = std::find_if(lines.begin(), lines.end(), [&](const std::string& line) {

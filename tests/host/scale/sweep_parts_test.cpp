@@ -1,3 +1,4 @@
+#include "host/runs/sweep/identity.hpp"
 #include "host/runs/sweep/journal.hpp"
 #include "host/runs/sweep/runner.hpp"
 #include "tests/host/scale/fixtures.hpp"
@@ -16,6 +17,20 @@ ModelDescriptor dials() {
 
 Words varied(const std::string& key, const std::string& text) {
   return SweepGrid(dials(), {{.name = key, .text = text, .source = "--vary"}}).axes()[0].values;
+}
+
+TEST(SweepIdentity, OutlastsAGainedParameterAtItsDefault) {
+  const auto identity = [](std::string_view more, std::string_view defaults) {
+    return fmt::format("[parameters]\nwidth = 8\n{}p = 0.5\n[record]\ndefaults = [{}]\n", more,
+                       defaults);
+  };
+  const std::string earlier = identity("", R"("p")");
+  EXPECT_EQ(sweep_difference(earlier, identity("wall = 1\n", R"("wall", "p")")), "");
+  EXPECT_THAT(sweep_difference(earlier, identity("wall = 2\n", R"("p")")), HasSubstr("wall = 2"));
+  EXPECT_THAT(sweep_difference(earlier, identity("", R"("width", "p")")), HasSubstr("width"));
+  const std::string deep = identity("depth = 8\n", R"("p")");
+  EXPECT_EQ(sweep_difference(earlier, deep), "") << "`size` set no depth in 1.0";
+  EXPECT_THAT(sweep_difference(earlier + "plugin_sha256 = \"a\"\n", deep), HasSubstr("depth = 8"));
 }
 
 TEST(SweepGrid, RangesHoldBothEndsAndTheNumbersThatOneWouldType) {
