@@ -20,6 +20,8 @@ Subcommand resume_command();
 
 Subcommand new_command();
 
+Subcommand import_command();
+
 Subcommand check_command();
 
 Subcommand check_child_command();

@@ -22,6 +22,7 @@ std::vector<Subcommand> all_subcommands() {
       sweep_command(),        //
       resume_command(),       //
       new_command(),          //
+      import_command(),       //
       check_command(),        //
       check_child_command(),  //
       bench_command(),        //
