@@ -1,5 +1,7 @@
 #include "src/lattice/grid.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "tessera/cpu/buffer.hpp"
@@ -11,9 +13,22 @@ constexpr std::size_t kStopWords = sizeof(Stop) / sizeof(std::uint64_t);
 
 Stop stop_in(const std::uint64_t* words) { return {words[0], words[1]}; }
 
+bool has_diverged(const FieldPlan& field, const Pass& pass) {
+  if (field.layer || field.derived || field.layout.kind > FieldLayout::Kind::double_real)
+    return false;
+  const StoredField cells{pass, field.layout};
+  for (int row = pass.held.first; row < pass.held.end; ++row) {
+    for (int x = 0; x < pass.geometry.width; ++x) {
+      if (!std::isfinite(field.layout.number(cells.read(x, row)))) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
-void check_faults(std::uint64_t faults, const Stepping& stepping, std::uint64_t step) {
+void check_faults(std::uint64_t faults, const Stepping& stepping, std::uint64_t step,
+                  const std::string& field) {
   const std::string when = step > 0 ? text("at step ", step, " ") : "";
   if (const int excess = std::popcount(faults & kReachFaults); excess > 0) {
     const char* const or_more = excess == kReachFaultBits ? " or more" : "";
@@ -27,8 +42,10 @@ void check_faults(std::uint64_t faults, const Stepping& stepping, std::uint64_t 
   }
   if ((faults & kUnknownTotalFault) != 0)
     throw failed(when, "update() reads a total that measure() does not take");
-  if ((faults & kNanFault) != 0)
-    throw failed("a cell became infinite or NaN at step ", step, ": the run has diverged");
+  if ((faults & kNanFault) != 0) {
+    throw failed("a cell became infinite or NaN at step ", step, ": the run has diverged",
+                 field.empty() ? "" : ", first in the field '" + field + "'");
+  }
 }
 
 Grid::Grid(std::unique_ptr<Queue> queue, const Kernels& kernels, const Pass& pattern,
@@ -218,7 +235,10 @@ Partials Grid::advance(const Trip& trip, RowRange own) {
     for (const Pass& taken : passes) {
       if (taken.step == stop.pass_step) explain(stop, {trip.rule, taken});
     }
-    check_faults(stop.faults, stepping, stop.pass_step + 1);
+    pass.skip(static_cast<int>(pass.step - stop.pass_step), 0);
+    pass.step = stop.pass_step;
+    pass.written = own;
+    check_step(stop.faults, pass);
   }
   pass_.source = pass.source;
   pass_.target = pass.target;
@@ -272,22 +292,36 @@ void Grid::advance_together(std::span<Grid* const> grids, std::span<const Trip> 
   }
 }
 
+void Grid::check_step(std::uint64_t faults, const Pass& pass) {
+  if (faults == 0) return;
+  const std::deque<FieldPlan>& fields = type_->plan->fields;
+  auto first = fields.end();
+  std::uint32_t* const kept = std::exchange(pass_.source, pass.target);
+  visit(pass.written, Access::read, [&](const Pass& piece) {
+    first = std::find_if(fields.begin(), first,
+                         [&](const FieldPlan& field) { return has_diverged(field, piece); });
+  });
+  pass_.source = kept;
+  check_faults(faults, type_->stepping, pass.step + 1,
+               first == fields.end() ? "" : first->field->data().name);
+}
+
 void Grid::explain(const Stop& stop, Job failed_pass) {
   const Stepping& stepping = type_->stepping;
   Pass& pass = failed_pass.pass;
   const RowRange written = pass.written;
   const int steps = std::exchange(pass.steps, 1);
   const std::size_t words = pass.format.words;
-  for (int left = steps - 1; left > 0; --left, pass.skip(1, 1)) {
+  for (int left = steps - 1; left >= 0; --left, pass.skip(1, 1)) {
     std::uint64_t* const sums = fresh_words(kStopWords + 2 * words);
     pass.stop = reinterpret_cast<Stop*>(sums);
     pass.partials = sums + kStopWords + words;
     pass.written = pass.around(written, left * stepping.row_reach);
     take_pass(failed_pass, depth_of(failed_pass) > 0);
-    check_faults(stop_in(fetch_words(kStopWords)).faults, stepping, pass.step + 1);
+    check_step(stop_in(fetch_words(kStopWords)).faults, pass);
   }
-  check_faults(stop.faults, stepping, pass.step + 1);
-  throw failed("the run stopped at step ", pass.step + 1);
+  check_faults(stop.faults, stepping, pass.step);
+  throw failed("the run stopped at step ", pass.step);
 }
 
 }  // namespace tessera::lattice

@@ -21,7 +21,8 @@ struct Partials {
 };
 
 /// Throws if any of these faults stops a run. `step` is the one that has them, if that is known.
-void check_faults(std::uint64_t faults, const Stepping& stepping, std::uint64_t step = 0);
+void check_faults(std::uint64_t faults, const Stepping& stepping, std::uint64_t step = 0,
+                  const std::string& field = "");
 
 class Grid {
  public:
@@ -96,6 +97,8 @@ class Grid {
   void take_pass(Job& job, bool fast);
   /// Adds the totals of the pass's target to the partial sum of its last step.
   void measure_result(Job job);
+  /// As check_faults, for a pass of one step, whose target tells which field has diverged.
+  void check_step(std::uint64_t faults, const Pass& pass);
   /// Finds the very step of this pass that stopped the run, and throws.
   [[noreturn]] void explain(const Stop& stop, Job failed_pass);
 

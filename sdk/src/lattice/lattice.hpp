@@ -15,6 +15,7 @@ class Lattice : public Simulation {
  public:
   Outputs outputs() override;
   void set_live(const Values& values) override;
+  [[nodiscard]] std::string kernels_in_use() const override { return rule_->kernels_in_use(); }
 
  protected:
   Lattice(const RuleType& type, std::unique_ptr<AnyRule> rule, Setup& setup);
