@@ -20,7 +20,7 @@
 
 namespace tessera::equations {
 
-class Instance;
+struct Instance;
 class Tuning;
 
 /// How the bytes at Job::rule begin. Kernels are plain functions, and find their state here.
