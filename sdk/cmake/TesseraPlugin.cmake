@@ -1,4 +1,16 @@
-# The flags on which "same seed, same bits" rests, for any target that holds kernels.
+# Sets the flags on which "same seed, same bits" rests, and those that GCC needs for speed. Model
+# files are compiled with them too, at run time.
+macro(tessera_list_kernel_flags)
+  set(exact_flags -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  set(exact_cuda_flags --fmad=false --ftz=true)
+  # A rule's own short loops must be unrolled before the loop over cells can be vectorised.
+  set(unrolling max-completely-peel-times=32 max-completely-peeled-insns=4000 max-peel-branches=1000)
+  list(TRANSFORM unrolling PREPEND --param=)
+  # GCC's `flatten` passes over the copies that these make, and a rule's lambda may be one.
+  set(gcc_flags ${unrolling} -fno-ipa-sra -fno-ipa-cp)
+endmacro()
+
+# For any target that holds kernels.
 function(tessera_set_kernel_flags target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
@@ -11,14 +23,10 @@ function(tessera_set_kernel_flags target)
   if(TESSERA_SANITIZE)
     set(level -O1) # instrumented kernels take very long to optimise
   endif()
-  set(host_flags ${level} -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  tessera_list_kernel_flags()
+  set(host_flags ${level} ${exact_flags})
   list(JOIN host_flags "," joined_flags)
-  set(cuda_flags --fmad=false --ftz=true --expt-relaxed-constexpr -Xcompiler=${joined_flags})
-  # A rule's own short loops must be unrolled before the loop over cells can be vectorised.
-  set(unrolling max-completely-peel-times=32 max-completely-peeled-insns=4000 max-peel-branches=1000)
-  list(TRANSFORM unrolling PREPEND --param=)
-  # GCC's `flatten` passes over the copies that these make, and a rule's lambda may be one.
-  set(gcc_flags ${unrolling} -fno-ipa-sra -fno-ipa-cp)
+  set(cuda_flags ${exact_cuda_flags} --expt-relaxed-constexpr -Xcompiler=${joined_flags})
   if(TESSERA_SANITIZE OR CMAKE_UNITY_BUILD)
     set(gcc_flags) # clang-tidy does not know them
   endif()

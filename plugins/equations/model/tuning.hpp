@@ -18,7 +18,7 @@ class Tuning {
     /// in rule_layout.hpp. On the CPU only `measure`, `depth`, `advance` and `advances_by_stages`
     /// are used; on a GPU, all but `start` and `census`.
     const lattice::Kernels* kernels = nullptr;
-    /// Not null if they never will be: why, as a sentence for the user.
+    /// Not null if they, or a GPU's fast ones, never will be: why, as a sentence for the user.
     const std::string* failure = nullptr;
   };
 
@@ -27,11 +27,13 @@ class Tuning {
   virtual State poll() = 0;
   /// Returns once there are kernels or a failure. Throws if the host cancels.
   virtual State wait(const Host& host) = 0;
+  /// A GPU's first kernels are the plain ones. This also waits for the fast ones.
+  virtual State wait_for_all(const Host& host) = 0;
 };
 
 // Neither waits for a compiler, or throws if there is none.
 std::unique_ptr<Tuning> tune_for_cpu(const std::shared_ptr<const Program>& program, cpu::Isa isa);
-/// Only in a build with TESSERA_HAS_CUDA.
+/// Only in a build with TESSERA_HAS_NVRTC.
 std::unique_ptr<Tuning> tune_for_cuda(const std::shared_ptr<const Program>& program, int device);
 
 }  // namespace tessera::equations
