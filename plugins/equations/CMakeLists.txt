@@ -6,4 +6,4 @@ tessera_add_plugin(equations
   interpreter/segments.cpp interpreter/totals.cpp
   model/definition.cpp model/kernels.cpp model/text_rule.cpp)
 target_include_directories(equations PRIVATE .)
-#target_link_libraries(equations PRIVATE tessera_equations_language tessera_equations_compiled)
+target_link_libraries(equations PRIVATE tessera_equations_language tessera_equations_compiled)
