@@ -322,8 +322,8 @@ TEST_P(Interpreted, KnowsEachFunctionOfCellsAndOfTime) {
 #undef OF_ONE
 #undef OF_TWO
   for (const auto& [formula, function] : functions) {
-    const auto of = [text = formula](char name) mutable {
-      std::string result = text;
+    const auto of = [pattern = formula](char name) {
+      std::string result = pattern;
       std::ranges::replace(result, '@', name);
       return result;
     };

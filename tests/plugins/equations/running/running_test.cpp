@@ -185,7 +185,7 @@ TEST(SlowTextModel, ChangesOverToCompiledKernelsWithTheSameBits) {
       run->set_live({{"dt", compiled_rounds < 3 ? "0.002" : "0.001"}});
     ASSERT_TRUE(all_results(changing.simulation(), 9) == all_results(interpreted.simulation(), 9));
     ASSERT_EQ(changing.log(), "");
-    if (changing->instance().kernels() == "compiled") ++compiled_rounds;
+    if (changing->info().kernels == "compiled") ++compiled_rounds;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
 }

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "tessera/error.hpp"
 #include "tests/support/model_run.hpp"
 
 namespace tessera::test {
