@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "fire.hpp"
+#include "tessera/model/usage.hpp"
 
 namespace fire {
 namespace {
@@ -17,6 +18,18 @@ double burned_fraction(const Fire& rule, const tessera::Tally& totals) {
   const double trees_before = totals.at_start("trees") + totals.at_start("burning") -
                               static_cast<double>(rule.lit_without_tree);
   return trees_before > 0 ? totals.ever("burning") / trees_before : 0;
+}
+
+void usage(tessera::Usage& run) {
+  const tessera::Values& values = run.values();
+  if (run.has_input("state")) run.unused({"density", "fires"}, "the input gives the state");
+  if (run.has_file("map")) {
+    run.unused({"density"}, "the map gives the forest");
+  } else {
+    run.unused({"tree_color", "tolerance"}, "there is no map");
+  }
+  if (!values.text("ignite").empty()) run.unused({"fires"}, "ignite names the cells to light");
+  run.ends(values.real("growth") == 0 && values.real("lightning") == 0);
 }
 
 /// Density 0.62 with one cell in 10^4 lit keeps the whole forest alight for the 64 steps.
@@ -45,6 +58,7 @@ void Fire::describe(tessera::Describe<Fire>& model) {
     return fire.ash_stays ? "burning" : "burning or ash";
   });
   model.default_steps(1000);
+  tessera::describe_usage(usage);
   model.boundaries({tessera::Boundary::periodic, tessera::Boundary::closed});
 
   model.group("Forest");

@@ -1,5 +1,6 @@
 // The D2Q9 lattice Boltzmann fluid of Qian, d'Humières and Lallemand, Europhys. Lett. 17, 479
 // (1992).
+#include "tessera/model/usage.hpp"
 #include "tessera/stencil.hpp"
 
 namespace {
@@ -152,6 +153,7 @@ void Flow::describe(tessera::Describe<Flow>& model) {
   using tessera::Boundary;
   model.name("flow", "A fluid that sheds vortices behind whatever is painted in its way");
   model.default_steps(10000);
+  tessera::describe_usage([](tessera::Usage& run) { run.ends(false); });
   model.default_size(640, 256);
   model.sides([](const Flow& flow) {
     return tessera::Sides::all(flow.scene == Scene::cylinder ? Boundary::given

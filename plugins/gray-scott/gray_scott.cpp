@@ -1,5 +1,6 @@
 // The Gray-Scott reaction, with the parameters of Pearson, Science 261, 189 (1993).
 #include "tessera/lattice.hpp"
+#include "tessera/model/usage.hpp"
 
 #include "workloads.hpp"
 
@@ -99,6 +100,10 @@ void GrayScott::describe(tessera::Describe<GrayScott>& model) {
   using tessera::Boundary;
   model.name("gray-scott", "Two chemicals that react and diffuse into spots, stripes and waves");
   model.default_steps(10000);
+  tessera::describe_usage([](tessera::Usage& run) {
+    if (run.has_input("u") && run.has_input("v")) run.unused({"start"}, "inputs give u and v");
+    run.ends(false);
+  });
   model.boundaries({Boundary::periodic, Boundary::fixed, Boundary::no_flux});
 
   model.group("Reaction");

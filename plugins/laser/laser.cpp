@@ -1,5 +1,7 @@
 #include "laser.hpp"
 
+#include "tessera/model/usage.hpp"
+
 namespace laser {
 namespace {
 
@@ -22,6 +24,11 @@ void write_excited(const Rule& rule, const tessera::CellWriter& cell, double val
                   value != 0 ? rule.electron_life : 0);
 }
 
+void usage(tessera::Usage& run) {
+  if (run.values().integer("pulse_period") == 0) run.unused({"pulse_width"}, "pulse_period is 0");
+  run.ends(false);
+}
+
 tessera::Benchmark spiking(tessera_backend backend, const std::string& side, std::uint64_t steps) {
   return {side, backend, {{"width", side}, {"height", side}}, 200, steps, 0, true};
 }
@@ -32,6 +39,7 @@ template <int kLives, int kElectronDigits, int kCountDigits>
 void Laser<kLives, kElectronDigits, kCountDigits>::describe(tessera::Describe<Laser>& model) {
   model.name("laser", "Photons and excited electrons in a laser cavity: spiking and steady light");
   model.default_steps(1000);
+  tessera::describe_usage(usage);
   model.boundaries({tessera::Boundary::periodic});
 
   model.group("Pump");

@@ -54,15 +54,6 @@ Lattice lattice_of(tessera::Values& values) {
           values.text("boundary") == "periodic"};
 }
 
-/// `size` gives a flat lattice a depth too, but then one that equals another side.
-void warn_of_unused_depth(const tessera::Setup& setup) {
-  const tessera::Values& values = setup.values;
-  if (values.text("lattice") == "cubic" || !values.has("depth")) return;
-  const std::int64_t depth = values.integer("depth");
-  if (depth == 1 || depth == values.integer("width") || depth == values.integer("height")) return;
-  setup.host.warn(tessera::text("depth = ", depth, " has no effect without lattice=cubic"));
-}
-
 void check_size(const Lattice& lattice) {
   if (!lattice.cubic()) {
     if (lattice.sites() <= kMostSites) return;
@@ -125,11 +116,7 @@ std::vector<std::uint32_t> planes_of(const tessera_raster& picture, const Lattic
 Input read_input(tessera::Setup& setup) {
   const tessera_raster* const picture =
       picture_for(setup.host, setup.values.text("kind") == "bond");
-  if (picture != nullptr) {
-    fit_to_picture(setup.values, *picture);
-  } else {
-    warn_of_unused_depth(setup);
-  }
+  if (picture != nullptr) fit_to_picture(setup.values, *picture);
   const Lattice lattice = lattice_of(setup.values);
   check_size(lattice);
   if (lattice.periodic) check_periodic(lattice);

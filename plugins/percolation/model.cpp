@@ -4,6 +4,7 @@
 #include "input.hpp"
 #include "simulation.hpp"
 #include "statistics.hpp"
+#include "tessera/model/usage.hpp"
 
 namespace percolation {
 namespace {
@@ -35,6 +36,16 @@ void describe_parameters(tessera::Description& model) {
       .range(1, kMostSamplesPerStep)
       .logarithmic()
       .live();
+}
+
+void usage(tessera::Usage& run) {
+  const bool has_picture = run.has_input("sites") || run.has_input("bonds");
+  if (has_picture) {
+    run.unused({"p", "samples"}, "the input is the only sample");
+  } else if (run.values().text("lattice") != "cubic") {
+    run.unused({"depth"}, "the lattice is not cubic");
+  }
+  run.ends(has_picture);
 }
 
 void describe_presets(tessera::Description& model) {
@@ -99,6 +110,7 @@ tessera::Model define() {
   model.offer_cuda();
 #endif
   describe_parameters(model);
+  tessera::describe_usage(usage);
   describe_presets(model);
   describe_benchmarks(model);
   for (const tessera::Field& field : fields(kDefaultLattice)) model.add(field);

@@ -6,6 +6,7 @@
 
 #include "language/language.hpp"
 #include "model/text_rule.hpp"
+#include "tessera/model/usage.hpp"
 
 namespace tessera::equations {
 namespace {
@@ -39,6 +40,23 @@ double operations_of(const Program& program) {
   return operations;
 }
 
+/// Parameters reach all other blocks as coefficients. The clock reads dt.
+std::vector<std::string> unread_parameters(const Program& program) {
+  std::vector<std::string> unread;
+  for (int index = 0; index < std::ssize(program.parameters); ++index) {
+    const auto reads = [index](const Block& block) {
+      return std::ranges::any_of(block.code, [index](const Instruction& each) {
+        return each.op == Op::setting && each.index == index;
+      });
+    };
+    if (index == program.dt || reads(program.coefficients) ||
+        std::ranges::any_of(program.kernels, reads, &Kernel::extent))
+      continue;
+    unread.push_back(program.parameters[index].name);
+  }
+  return unread;
+}
+
 }  // namespace
 
 KernelChoice chosen_kernels(const Values& values) {
@@ -64,6 +82,10 @@ Definition::Definition(Program read)
   description.offer_cuda();
 #endif
   describe_parameters();
+  describe_usage([unread = unread_parameters(*program)](Usage& run) {
+    for (const std::string& name : unread) run.unused({name}, "no expression reads it");
+    run.ends(false);
+  });
   describe_fields(program->fields, false);
   describe_fields(program->derived, true);
   describe_grid();

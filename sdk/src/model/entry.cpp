@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "src/model/instance.hpp"
+#include "src/model/usage_rules.hpp"
 
 namespace tessera {
 namespace {
@@ -14,9 +15,10 @@ std::vector<Model (*)()>& definitions() {
 Model (*make_from_text)(std::string_view, const std::string&) = nullptr;
 
 struct ExportedModel : tessera_model {
-  explicit ExportedModel(Model defined);
+  explicit ExportedModel(const std::function<Model()>& define);
 
   Model model;
+  UsageRules usage;
   Descriptors descriptors;
   tessera_ext_benchmarks benchmarks{};
 };
@@ -55,8 +57,20 @@ tessera_status core_reduce(tessera_instance* instance, tessera_reduction* reduct
   });
 }
 
+constexpr tessera_ext_usage kUsage{
+    sizeof kUsage, 0, [](const tessera_model* model, tessera_usage* query, tessera_error* error) {
+      return guard(error, [&] {
+        const auto& exported = *static_cast<const ExportedModel*>(model);
+        Usage usage(exported.model.description, *query);
+        for (const auto& rule : exported.usage) rule(usage);
+      });
+    }};
+
 const void* core_extension(const tessera_model* model, const char* name, std::uint32_t revision) {
   const auto& exported = *static_cast<const ExportedModel*>(model);
+  if (std::string_view(name) == TESSERA_EXT_USAGE) {
+    return revision == TESSERA_EXT_USAGE_REVISION && !exported.usage.empty() ? &kUsage : nullptr;
+  }
   if (std::string_view(name) != TESSERA_EXT_BENCHMARKS) {
     return find_extension(exported.model.description, name, revision);
   }
@@ -65,7 +79,8 @@ const void* core_extension(const tessera_model* model, const char* name, std::ui
   return offered ? &exported.benchmarks : nullptr;
 }
 
-ExportedModel::ExportedModel(Model defined) : tessera_model{}, model(std::move(defined)) {
+ExportedModel::ExportedModel(const std::function<Model()>& define) : tessera_model{} {
+  usage = usage_rules_from([&] { model = define(); });
   const Description::Data& data = model.description.data();
   static_cast<tessera_model&>(*this) = {sizeof(tessera_model),
                                         data.backends,
@@ -96,7 +111,9 @@ constexpr tessera_ext_language kLanguage{
     sizeof kLanguage, 0,
     [](const tessera_model_text* text, const tessera_model** model, tessera_error* error) {
       return guard(error, [&] {
-        *model = new ExportedModel(make_from_text({text->text, text->bytes}, text->file));
+        *model = new ExportedModel([&] {
+          return make_from_text({text->text, text->bytes}, text->file);
+        });
       });
     },
     [](const tessera_model* model) { delete static_cast<const ExportedModel*>(model); }};
@@ -111,7 +128,7 @@ const void* plugin_extension(const char* name, std::uint32_t revision) {
 struct ExportedPlugin : tessera_plugin {
   ExportedPlugin() : tessera_plugin{sizeof(tessera_plugin), TESSERA_ABI_MAJOR, TESSERA_ABI_MINOR} {
     const tessera_status status = guard(&error, [this] {
-      for (const auto define : definitions()) pointers.push_back(&exported.emplace_back(define()));
+      for (const auto define : definitions()) pointers.push_back(&exported.emplace_back(define));
       models = pointers.data();
       model_count = pointers.size();
     });

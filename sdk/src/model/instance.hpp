@@ -60,7 +60,7 @@ tessera_status guard(tessera_error* error, const Call& call) noexcept {
 /// Fills the ABI's outcome, and throws TESSERA_CANCELLED if the steps fell short for that reason.
 void report_outcome(const Outcome& outcome, std::uint64_t asked, tessera_outcome& reported);
 
-/// The table of an extension that the description calls for, or null. Benchmarks aside.
+/// The table of an extension that the description calls for, or null. Benchmarks and usage aside.
 const void* find_extension(const Description& description, std::string_view name,
                            std::uint32_t revision);
 

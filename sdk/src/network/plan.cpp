@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tessera/model/usage.hpp"
+
 namespace tessera::network {
 namespace {
 
@@ -20,9 +22,6 @@ void plan_file(Setup& setup, Plan& plan) {
   }
   plan.kind = Kind::file;
   plan.nodes = static_cast<std::uint32_t>(plan.file->node_count);
-  if (setup.values.given("nodes") && setup.values.integer("nodes") != plan.nodes) {
-    setup.host.warn(text("nodes is ignored: the graph file has ", plan.nodes));
-  }
   setup.values.resolve_integer("nodes", plan.nodes);
 }
 
@@ -38,9 +37,6 @@ double mean_degree_of(Setup& setup, const Plan& plan) {
     return std::min(asked, others);
   }
   const double implied = values.real("p_edge") * others;
-  if (values.given("mean_degree") && std::abs(asked - implied) > 1e-9 * implied) {
-    setup.host.warn(text("mean_degree is ignored: p_edge makes it ", implied));
-  }
   values.resolve_real("mean_degree", implied);
   return implied;
 }
@@ -74,9 +70,20 @@ void plan_generator(Setup& setup, Plan& plan) {
   }
 }
 
+void network_usage(Usage& run) {
+  if (run.has_file("graph")) {
+    run.unused({"network", "nodes", "mean_degree", "p_edge", "p_rewire", "graph_seed"},
+               "the graph file gives the network");
+  }
+  if (run.values().has("p_edge")) run.unused({"mean_degree"}, "p_edge replaces it");
+  if (run.values().text("network") != "watts-strogatz")
+    run.unused({"p_rewire"}, "the network is not watts-strogatz");
+}
+
 }  // namespace
 
 void describe_network(Description& model, std::int64_t default_nodes) {
+  describe_usage(network_usage);
   model.group("Network");
   model.choice("network", {"er", "barabasi-albert", "watts-strogatz"},
                "The kind of network to generate, unless a graph file is given");

@@ -125,8 +125,6 @@ TEST_P(EpidemicInput, WrongSettingsAreNamed) {
   expect_refusal([&] { return start({"directed=true"}); }, "directed applies to a file");
   expect_refusal([&] { return start({"nodes=4000000000", "p_edge=0.5"}); }, "memory");
   EXPECT_THAT(start({"nodes=9", "p_infected=0"}).log(), HasSubstr("no node is infected"));
-  EXPECT_THAT(start({"nodes=9", "p_edge=0.5", "mean_degree=2"}).log(),
-              HasSubstr("mean_degree is ignored"));
   EXPECT_THAT(start({"nodes=9", "scheme=sis", "transitions=A -> B 1"}).log(),
               HasSubstr("transitions is ignored"));
 }

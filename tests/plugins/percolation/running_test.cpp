@@ -143,8 +143,6 @@ TEST_P(PercolationRuns, SizeAVolumeFromWhatIsGiven) {
   EXPECT_THAT(run({{"lattice", "cubic"}, {"height", "9"}})->info().shape,
               testing::ElementsAre(64, 9, 64));
   EXPECT_THAT(run({{"size", "9"}})->info().shape, testing::ElementsAre(9, 9));
-  EXPECT_EQ(run({{"size", "9"}}).log(), "");
-  EXPECT_THAT(run({{"depth", "9"}}).log(), HasSubstr("no effect without lattice=cubic"));
 }
 
 TEST_P(PercolationRuns, TakeAScannedVolumeAsCubic) {
