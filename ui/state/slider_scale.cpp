@@ -41,7 +41,8 @@ std::optional<SliderScale> slider_scale(const host::Parameter& parameter) {
   const double widest = scale.logarithmic ? 1e12 : 1e4 * std::max(1.0, scale.whole ? 1 : usual);
   if (scale.high - scale.low > widest) {
     if (!parameter.is_live() && !scale.logarithmic) return std::nullopt;
-    const double reach = (scale.logarithmic ? 100 : 4) * (usual != 0 ? std::abs(usual) : 25);
+    const double for_zero = scale.whole || scale.logarithmic ? 25 : 0.25;
+    const double reach = (scale.logarithmic ? 100 : 4) * (usual != 0 ? std::abs(usual) : for_zero);
     scale.high = std::min(scale.high, std::max(scale.low, 0.0) + reach);
     scale.low = std::max(scale.low, usual > 0 ? 0 : -reach);
   }

@@ -2,7 +2,8 @@ find_package(tomlplusplus 3.3 REQUIRED)
 
 add_library(tessera_equations_language STATIC
   document.cpp emitter.cpp evaluate.cpp functions.cpp graph.cpp lexer.cpp lowering.cpp
-  model_file.cpp names.cpp parser.cpp source.cpp stages.cpp stencils.cpp translator.cpp)
+  model_file.cpp names.cpp parser.cpp source.cpp stages.cpp stencils.cpp translator.cpp
+  unknown_names.cpp vocabulary.cpp)
 target_include_directories(tessera_equations_language PUBLIC ..)
 target_link_libraries(tessera_equations_language
   PUBLIC tessera::sdk PRIVATE tomlplusplus::tomlplusplus)

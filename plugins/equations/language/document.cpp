@@ -15,6 +15,8 @@ constexpr int kMostDots = 16;
 constexpr std::string_view kBareLetters =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
 
+constexpr std::string_view kMinus = "−";
+
 bool is_ascii(char byte) { return (byte & 0x80) == 0; }
 bool is_bare(char byte) { return !is_ascii(byte) || kBareLetters.find(byte) != kBareLetters.npos; }
 
@@ -31,6 +33,26 @@ std::size_t string_bytes(std::string_view text) {
     end += text[end] == '\\' && quotes[0] == '"' ? 2 : 1;
   }
   return std::min(quotes.size() == 1 ? end + 1 : text.find_first_not_of(quotes, end), text.size());
+}
+
+/// Part of a number with pasted minus signs, in as many bytes.
+std::string with_hyphens(std::string_view word) {
+  std::string typed(word);
+  for (std::size_t at = 0; (at = typed.find(kMinus)) != typed.npos;) {
+    typed.replace(at, kMinus.size(), "-");
+    typed.insert(at == 0 ? 0 : typed.size(), kMinus.size() - 1, ' ');
+  }
+  return typed;
+}
+
+std::string_view toml_hint(std::string_view line) {
+  const auto has = [&](std::string_view part) { return line.find(part) != line.npos; };
+  if (has("“") || has("”") || has("‘")) return "; use plain quotes, not curly ones";
+  if (has("\\")) return "; put text with backslashes in 'single quotes'";
+  if (has("/dt") || has("next(") || std::ranges::count(line, '"') == 1)
+    return R"(; a text of several lines stands between """ and """)";
+  if (!has("=") || has("\"") || has("'") || has("[") || has("{")) return "";
+  return "; words and formulas go in quotes, and numbers are written as in 0.5 or 1e-3";
 }
 
 }  // namespace
@@ -52,10 +74,14 @@ Document::Document(const Source& source) : source_(source), masked_(source.text(
   try {
     root_ = toml::parse(masked_);
   } catch (const toml::parse_error& error) {
-    const Place place = place_of(error.source().begin);
-    const std::string_view rest = source.text().substr(place);
-    if (rest.starts_with("−")) source.refuse(place, "outside quotes, a minus must be typed as -");
-    source.refuse(place, "not valid TOML (", error.description(), ")");
+    Place place = place_of(error.source().begin);
+    const auto is_masked = [&](Place at) {
+      return at < masked_.size() && masked_[at] != source.text()[at];
+    };
+    // The parser's own words would quote the mask.
+    const std::string cause = is_masked(place) ? "" : text(" (", error.description(), ")");
+    while (is_masked(place) && is_masked(place - 1)) --place;
+    source.refuse(place, "not valid TOML", cause, toml_hint(source.line_at(place)));
   }
 }
 
@@ -79,6 +105,10 @@ void Document::mask_bare_words() {
       const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_bare));
       bytes = std::min(word.size(), word.find("\u00A0"));
       if (std::all_of(word.begin(), word.begin() + bytes, is_ascii)) continue;
+      if (word.substr(0, bytes).find(kMinus) != word.npos) {
+        masked_.replace(place, bytes, with_hyphens(word.substr(0, bytes)));
+        continue;
+      }
       for (Place each = place; each < place + bytes; ++each) {
         if (!is_ascii(text[each])) masked_[each] = kBareLetters[text[each] & 0x3F];
       }
@@ -197,11 +227,12 @@ std::optional<Entry> Entry::find(std::string_view key) const {
                found->second);
 }
 
-void Entry::allow_keys(const std::vector<std::string>& keys) const {
+void Entry::allow_keys(const std::vector<std::string>& keys, std::string_view if_number) const {
   for (const Entry& entry : entries()) {
     if (std::ranges::find(keys, entry.key_) != keys.end()) continue;
     source().refuse(entry.key_place_, "unknown key ", in_quotes(entry.key_),
-                    key_.empty() ? "" : " in " + in_quotes(key_), "; ", advice(entry.key_, keys));
+                    key_.empty() ? "" : " in " + in_quotes(key_),
+                    entry.node_->is_number() ? if_number : "", "; ", advice(entry.key_, keys));
   }
 }
 

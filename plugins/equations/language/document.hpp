@@ -35,7 +35,8 @@ class Entry {
   /// Of a table, in the order written.
   [[nodiscard]] std::vector<Entry> entries() const;
   [[nodiscard]] std::optional<Entry> find(std::string_view key) const;
-  void allow_keys(const std::vector<std::string>& keys) const;
+  /// `if_number` is added to the message for an unknown key that holds one.
+  void allow_keys(const std::vector<std::string>& keys, std::string_view if_number = "") const;
 
   template <class... Parts>
   [[noreturn]] void refuse(const Parts&... parts) const {

@@ -155,8 +155,11 @@ std::optional<std::string> instability(const Program& program, const Setting& se
   }
   const double dt = setting.parameters[program.dt];
   if (dt * fastest <= 1 + 1e-9) return std::nullopt;
+  // Rounded down, so that the limit can be typed as it is shown.
+  const double grain = std::pow(10.0, std::floor(std::log10(1 / fastest)) - 3);
+  const double limit = std::floor((1 + 1e-10) / fastest / grain) * grain;
   return text("dt = ", dt, " is unstable: the diffusion of ", program.fields[field].name,
-              " needs dt <= ", 1 / fastest, ". Lower dt, or raise dx");
+              " needs dt <= ", std::isfinite(limit) ? limit : 0, ". Lower dt, or raise dx");
 }
 
 }  // namespace tessera::equations

@@ -6,46 +6,10 @@
 #include "language.hpp"
 #include "limits.hpp"
 #include "translator.hpp"
+#include "vocabulary.hpp"
 
 namespace tessera::equations {
 namespace {
-
-struct SdkFunction {
-  std::string_view name;
-  Op op;
-  int operands;
-};
-
-constexpr SdkFunction kSdkFunctions[] = {
-#define TESSERA_EQUATIONS_ENTRY(name, operands) {#name, Op::name, operands},
-    TESSERA_EQUATIONS_FUNCTIONS(TESSERA_EQUATIONS_ENTRY)
-#undef TESSERA_EQUATIONS_ENTRY
-        {"if", Op::select, 3}};
-
-/// A sum over neighbours, and the lattice that has that many.
-struct NeighbourSum {
-  std::string_view name;
-  int dimensions;
-  int axes;
-};
-constexpr NeighbourSum kNeighbourSums[] = {{"sum2", 1, 1}, {"sum4", 2, 1},  {"sum8", 2, 2},
-                                           {"sum6", 3, 1}, {"sum18", 3, 2}, {"sum26", 3, 3}};
-
-// clang-format off
-constexpr std::string_view kOtherFunctions[] = {
-    "lap", "lap9", "lap27", "lap_iso", "d_dx", "d_dy", "d_dz", "d2_dx2", "d2_dy2", "d2_dz2", "div",
-    "grad", "dot", "advect", "convolve", "mean", "sum", "variance", "std", "at", "uniform", "normal",
-    "noise", "clamp", "sech"};
-
-/// What other languages call them.
-constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
-    {"laplacian", "lap"}, {"laplace", "lap"}, {"nabla2", "lap"}, {"del2", "lap"}, {"Δ", "lap"},
-    {"gradient", "grad"}, {"divergence", "div"}, {"ln", "log"}, {"fabs", "abs"}, {"sgn", "sign"},
-    {"rand", "uniform"}, {"random", "uniform"}, {"randn", "normal"}, {"gaussian", "normal"},
-    {"avg", "mean"}, {"average", "mean"}, {"total", "sum"}, {"var", "variance"}, {"clip", "clamp"},
-    {"where", "if"}, {"ifelse", "if"}, {"arctan", "atan"}, {"dx", "d_dx"}, {"dy", "d_dy"},
-    {"dz", "d_dz"}};
-// clang-format on
 
 /// A value that holds totals, as a sum of uniform factors times values that hold none. A total of
 /// it is then a sum of totals that one pass over the grid can take.
@@ -122,6 +86,10 @@ void Translator::expect_arguments(const Expression& call, int count) const {
   std::string form;
   if (call.name == "convolve") form = ": convolve(E, K, R)";
   if (call.name == "advect") form = ": what is carried, and a velocity for each axis";
+  if (call.name == "if") form = ": if(condition, then, otherwise)";
+  if (call.name == "clamp") form = ": clamp(E, low, high)";
+  if (call.name == "uniform") form = "; from a to b is a + (b - a) * uniform()";
+  if (call.name == "normal") form = "; write centre + spread * normal()";
   if (call.name == "at") form = ": a value, and a coordinate for each axis";
   source_.refuse(call.place, call.name, " takes ", count, count == 1 ? " argument" : " arguments",
                  ", not ", call.operands.size(), form);
@@ -150,6 +118,7 @@ Translator::Meaning Translator::call(const Expression& call, Scope& scope) {
     return {graph_.make(Op::sqrt, dot(operand, operand, scope))};
   }
   if (const Id value = is_extreme ? kNone : pointwise(call, scope); value != kNone) return {value};
+  if (!is_function(name)) refuse_function(call);
   if (scope.kind == Scope::Kind::kernel)
     source_.refuse(call.place, "a kernel depends on r and parameters alone, by plain functions");
 
@@ -220,31 +189,11 @@ Id Translator::stencil(const Expression& call, Scope& scope) {
     const Meaning first = vector(call.operands[0]);
     return dot(first, vector(call.operands[1]), scope);
   }
-  if (name != "div") refuse_function(call);
-  expect_arguments(call, 1);
+  expect_arguments(call, 1);  // of div, the one that is left
   Id sum = graph_.number(0);
   for (const Flux& flux : vector(call.operands[0]).fluxes)
     sum = graph_.add(sum, of.divergence(flux));
   return sum;
-}
-
-void Translator::refuse_function(const Expression& call) const {
-  const std::string& name = call.name;
-  if (name == "next")
-    source_.refuse(call.place, "next(...) stands only before the =; to share a value, define it");
-  std::vector<std::string> known(std::begin(kOtherFunctions), std::end(kOtherFunctions));
-  for (const SdkFunction& function : kSdkFunctions) known.emplace_back(function.name);
-  for (const NeighbourSum& sum : kNeighbourSums) known.emplace_back(sum.name);
-  std::string closest = closest_name(name, known);
-  bool is_value = names_.find(name) != nullptr || spelt_out(name) == "pi" || name.size() == 1;
-  for (const auto& [foreign, own] : kForeignNames) {
-    if (name == foreign && (!is_value || name.size() == 2)) closest = own, is_value = false;
-  }
-  if (is_value)
-    source_.refuse(call.place, in_quotes(name), " is no function; for a product, write ", name,
-                   " * (");
-  source_.refuse(call.place, "unknown function ", in_quotes(name),
-                 closest.empty() ? "" : "; did you mean " + in_quotes(closest) + "?");
 }
 
 Id Translator::total(Total::Kind kind, Id value, Id here) {
@@ -347,10 +296,11 @@ int Translator::radius_for(Id extent, Place place) {
     const int index = instruction.index;
     if (instruction.op != Op::setting || index >= std::ssize(program_.parameters)) continue;
     const Parameter& parameter = program_.parameters[index];
-    if (index == file_.dx && !parameter.bounded) continue;
+    const bool bounded = std::isfinite(parameter.high);
+    if (index == file_.dx && !bounded) continue;
     double best = parameter.value;
     for (const double end : {parameter.low, parameter.high}) {
-      chosen.parameters[index] = parameter.bounded ? end : 2 * parameter.value;
+      chosen.parameters[index] = bounded ? end : 2 * parameter.value;
       if (!(cells() > largest)) continue;
       largest = cells();
       best = chosen.parameters[index];

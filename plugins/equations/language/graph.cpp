@@ -237,7 +237,10 @@ Id Graph::shifted(Id id, const Offset& offset) {
   const auto moved = [&](Id part) {
     if (is_uniform(part)) return part;
     Node node = nodes_[part];
-    if (node.op == Op::input) return shifted(node.operands[0], offset);
+    if (node.op == Op::input) {
+      shifted_inputs.insert(node.index);
+      return shifted(node.operands[0], offset);
+    }
     if (node.operands[0] != kNone) return kNone;
     const auto distance = [&] {
       return std::max(

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -50,6 +51,8 @@ class Graph {
 
   /// What is blamed if a limit is passed.
   Place place = 0;
+  /// The fields whose Op::input gave way to its formula, since it is known only at the cell itself.
+  std::set<int> shifted_inputs;
 
   Node operator[](Id id) const { return nodes_[id]; }
   [[nodiscard]] bool is(Id id, double number) const;

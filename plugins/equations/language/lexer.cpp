@@ -128,6 +128,8 @@ class Lexer {
   }
 
   void symbol(Letter letter) {
+    if (rest_.starts_with("//") || rest_.starts_with("/*"))
+      source_.refuse(here(), "a comment begins with #; a whole quotient is floor(a / b)");
     for (const auto& [typed, known] : kSymbols) {
       if (rest_.starts_with(typed))
         return add({Token::Kind::symbol, std::string(known), 0, here()}, typed.size());
@@ -136,6 +138,8 @@ class Lexer {
     if (among(U"?:", letter.code)) hint = "; a choice is written if(condition, a, b)";
     if (among(U"{}", letter.code)) hint = "; use round brackets";
     if (among(U"'′", letter.code)) hint = "; a rate of change is written du/dt";
+    if (letter.code == '.') hint = "; write exp(u) or u * v, without a dot";
+    if (letter.code == '\\') hint = "; write lap(u) or alpha, not LaTeX";
     if (letter.code == '|') hint = "; write abs(a), or a or b";
     if (letter.code == '&') hint = "; write a and b";
     source_.refuse(here(), in_quotes(rest_.substr(0, letter.bytes)), " has no meaning here", hint);

@@ -28,9 +28,11 @@ class Lowering {
     const std::vector<Id> start = translator_.start();
     graph_.place = file_.start.empty() ? file_.equations_place : file_.start[0].place;
     program_.start = emitter_.for_cells(start, {});
+    for (const int field : graph_.shifted_inputs) program_.fields[field].takes_input = false;
     add_observables();
     add_totals();
     translator_.check_definitions();
+    translator_.check_unused_names();
     add_derived_fields();
     graph_.place = file_.equations_place;
     add_kernels();
@@ -104,7 +106,8 @@ class Lowering {
     for (const Statement& statement : file_.equations) {
       const Name& name = *names_.find(statement.name);
       if (name.kind != Name::Kind::definition || name.text[0] == '_' || values.size() == most ||
-          names_.options_of(name) != nullptr || !translator_.is_of_cells(name))
+          is_kept_for_results(name.text) || names_.options_of(name) != nullptr ||
+          !translator_.is_of_cells(name))
         continue;
       const Id value = translator_.value_of(name, translator_.single());
       if (value != kNone && !graph_.is_uniform(value) &&

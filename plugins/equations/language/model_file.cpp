@@ -22,23 +22,16 @@ bool is_reserved(std::string_view name) {
   return std::ranges::find(kTaken, name) != std::end(kTaken);
 }
 
-/// The least of 1, 2, 5, 10, 20 and so on, or of their tenths, that is no less than `size`.
-double round_number_above(double size) {
-  size = std::clamp(size, 1e-300, 1e300);
-  for (int exponent = static_cast<int>(std::floor(std::log10(size)));; ++exponent) {
-    for (const int digit : {1, 2, 5}) {
-      const std::string typed = text(digit, 'e', exponent);
-      double round = 0;
-      std::from_chars(typed.data(), typed.data() + typed.size(), round);
-      if (round >= size) return round;
-    }
-  }
+std::vector<std::string> model_keys() {
+  return {"equations", "name", "summary", "about",      "start",     "dimensions", "size",
+          "dx",        "dt",   "steps",   "integrator", "precision", "boundary"};
 }
 
-void guess_range(Parameter& parameter) {
-  const double size = std::abs(parameter.value);
-  parameter.high = size == 0 ? 1 : std::max(round_number_above(2 * size), size);
-  parameter.low = parameter.value > 0 ? 0 : -parameter.high;
+/// As the host takes it, for a model, a preset or an observable.
+bool is_plain_name(std::string_view name) {
+  const auto is_odd = [](unsigned char byte) { return byte < ' ' || byte == '/' || byte == '='; };
+  return !name.empty() && name.size() <= kMostNameBytes && std::ranges::none_of(name, is_odd) &&
+         name.find_first_of(" .-") != 0 && name.back() != ' ';
 }
 
 std::string as_typed(double number) {
@@ -102,7 +95,8 @@ class ModelFileReader {
     const std::optional<Entry> model = root.find("model");
     if (!model || !model->node().is_table())
       source_.refuse(model ? model->key_place() : 0, "a model file needs a [model] table");
-    root.allow_keys({"model", "parameters", "presets", "fields", "observables"});
+    root.allow_keys({"model", "parameters", "presets", "fields", "observables"},
+                    " (it stands above every heading)");
     read_model(*model);
     for (const Entry& entry : section("parameters", kMostParameters)) read_parameter(entry);
     file_.dx = spacing(*model, "dx", "The width of a cell");
@@ -126,12 +120,19 @@ class ModelFileReader {
       source_.refuse(entries[most].key_place(), "too many ", name, "; the limit is ", most);
     for (const Entry& entry : entries) {
       const std::string& key = entry.key();
-      if (key.empty() || key.size() > kMostNameBytes || key.find('\0') != key.npos) {
-        source_.refuse(entry.key_place(), "a name has 1 to ", kMostNameBytes,
-                       " bytes, and none of them is 0");
-      }
+      // TOML gives a key to the heading above it, however far that is.
+      if (entry.node().is_string() && name != "observables" &&
+          std::ranges::count(model_keys(), key) > 0 && key != "dx" && key != "dt")
+        source_.refuse(entry.key_place(), key, " belongs in [model]; move it above [", name, "]");
+      check_name(key, entry.key_place());
     }
     return entries;
+  }
+
+  void check_name(std::string_view name, Place place) const {
+    if (is_plain_name(name)) return;
+    source_.refuse(place, in_quotes(name), " cannot be a name: that is one line of 1 to ",
+                   kMostNameBytes, " bytes, without / or =, and does not begin with . or -");
   }
 
   [[nodiscard]] std::string file_stem() const {
@@ -142,10 +143,9 @@ class ModelFileReader {
   }
 
   void read_model(const Entry& model) {
-    model.allow_keys({"equations", "name", "summary", "about", "start", "dimensions", "size", "dx",
-                      "dt", "steps", "integrator", "precision", "boundary"});
-    program_.name = string_or(model, "name");
-    if (program_.name.empty()) program_.name = file_stem();
+    model.allow_keys(model_keys(), " (parameters go under [parameters])");
+    program_.name = string_or(model, "name", file_stem());
+    if (const auto name = model.find("name")) check_name(program_.name, name->place());
     program_.summary = string_or(model, "summary");
     if (program_.summary.empty()) program_.summary = program_.name;
     program_.about = string_or(model, "about");
@@ -223,6 +223,8 @@ class ModelFileReader {
 
   void read_side(const Entry& entry, int side) {
     Edge& edge = program_.sides[side];
+    if (entry.node().is_number())
+      entry.refuse("say which field has that value, as in ", entry.key(), " = { u = 1 }");
     if (!entry.node().is_table()) {
       edge = static_cast<Edge>(entry.choice({"periodic", "no-flux", "closed"}));
       file_.sides[side].closed = edge == Edge::given;
@@ -264,7 +266,7 @@ class ModelFileReader {
     const double value = parameter.kind == Parameter::Kind::integer
                              ? static_cast<double>(entry.integer(-INT32_MAX, INT32_MAX))
                              : entry.number();
-    if (parameter.bounded && (value < parameter.low || value > parameter.high)) {
+    if (value < parameter.low || value > parameter.high) {
       entry.refuse(in_quotes(parameter.name), " is outside its range, ", parameter.low, " to ",
                    parameter.high);
     }
@@ -286,9 +288,9 @@ class ModelFileReader {
     if (entry.node().is_table()) read_options(entry, parameter);
     if (!value) entry.refuse(in_quotes(name), " needs a value");
     if (value->node().is_boolean() && name != "dx" && name != "dt")
-      parameter = {name, parameter.help, "", Parameter::Kind::boolean, 0, 0, 1, true};
+      parameter = {name, parameter.help, "", Parameter::Kind::boolean};
     parameter.value = value_of(parameter, *value);
-    if (!parameter.bounded) guess_range(parameter);
+    file_.parameter_places[name] = entry.key_place();
     program_.parameters.push_back(std::move(parameter));
   }
 
@@ -302,7 +304,6 @@ class ModelFileReader {
       const auto [low, high] = range_of(*range);
       parameter.low = low;
       parameter.high = high;
-      parameter.bounded = true;
       if (parameter.kind == Parameter::Kind::integer) {
         for (const Entry& end : range->items()) value_of(parameter, end);
       }
@@ -325,11 +326,7 @@ class ModelFileReader {
     Parameter& parameter = program_.parameters[index];
     parameter.kind = Parameter::Kind::real;
     if (parameter.help.empty()) parameter.help = help;
-    if (!parameter.bounded) {
-      guess_range(parameter);
-      parameter.low = std::min(parameter.high / 100, parameter.value);
-      parameter.logarithmic = true;
-    }
+    parameter.low = std::max(parameter.low, 0.0);
     return index;
   }
 

@@ -41,6 +41,7 @@ struct ModelFile {
   int dx = 0;       ///< among the parameters
   Integrator integrator = Integrator::euler;
   Place equations_place = 0;
+  std::map<std::string, Place> parameter_places;
   std::vector<Statement> equations;
   std::vector<Statement> start;
   std::array<SideText, 6> sides;

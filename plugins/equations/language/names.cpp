@@ -17,13 +17,19 @@ Names::Names(ModelFile& file, const Source& source) : file_(file), source_(sourc
   }
   for (const Statement& statement : file.start) declare(statement, true);
 
-  for (const SideText& side : file.sides) {
-    for (const auto& [name, condition] : side.conditions)
-      check_is_field_or_definition(name, condition.place);
+  const auto check_is_first = [&](bool is_first, const Name& name, Place place) {
+    if (!is_first) source.refuse(place, in_quotes(name.text), " is here twice, in two spellings");
+  };
+  for (int side = 0; side < 6; ++side) {
+    for (const auto& [key, condition] : file.sides[side].conditions) {
+      check_is_field_or_definition(key, condition.place);
+      check_is_first(condition_of(*find(key), side) == &condition, *find(key), condition.place);
+    }
   }
   for (const FieldText& options : file.fields) {
     check_is_field_or_definition(options.field.name, options.place);
     const Name& name = *find(options.field.name);
+    check_is_first(options_of(name) == &options, name, options.place);
     if (name.kind != Name::Kind::field) continue;
     if (options.field.is_integer && name.statement != nullptr &&
         name.statement->kind == Statement::Kind::rate) {
@@ -39,7 +45,8 @@ void Names::declare(const Statement& statement, bool in_start) {
   const bool assigns = statement.kind == Statement::Kind::assignment;
   if (in_start && !assigns)
     source_.refuse(statement.place, "start holds only assignments, such as u = 1");
-  if (statement.name == "t" || statement.name == "step")
+  if (statement.name == "t" || statement.name == "step" ||
+      (is_kept_for_results(statement.name) && (in_start || !assigns)))
     source_.refuse(statement.place, "the name ", quoted, " is taken; choose another");
   if (const Name* known = find(statement.name)) {
     if (known->kind == Name::Kind::parameter)

@@ -15,6 +15,11 @@ struct Name {
   const Statement* statement = nullptr;  ///< its equation; null for a parameter or a fixed field
 };
 
+/// Whether fields.h5 has a use of its own for the name.
+inline bool is_kept_for_results(std::string_view name) {
+  return name == "time" || name == "observables";
+}
+
 class Names {
  public:
   /// Checks all declarations, and fills in the program's `fields`.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "limits.hpp"
+#include "vocabulary.hpp"
 
 namespace tessera::equations {
 namespace {
@@ -199,7 +200,11 @@ class Parser {
       source_.refuse(token.place, "to compare, write ==; a new statement needs a line of its own");
     if (is(")") || is("]")) source_.refuse(token.place, "this bracket closes nothing");
     if (is(",")) source_.refuse(token.place, "a comma stands only between a function's arguments");
+    if (token.text == "if" || last.text == "if")
+      source_.refuse(token.place, "a choice is written if(condition, a, b)");
     const std::string right = token.kind == Token::Kind::symbol ? "..." : token.text;
+    if (last.kind == Token::Kind::name && is_function(last.text))
+      source_.refuse(token.place, "a function needs brackets: write ", last.text, "(", right, ")");
     const std::string left = last.kind == Token::Kind::symbol ? "..." : last.text;
     source_.refuse(token.place, "an operator is missing here; for a product, write ", left, " * ",
                    right);

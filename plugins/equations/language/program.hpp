@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -147,10 +148,9 @@ struct Parameter {
   std::string unit;
   Kind kind = Kind::real;
   double value = 0;
-  double low = 0;
-  double high = 1;
-  /// Whether the file gave the range. If not it is a guess for the slider, and refuses no value.
-  bool bounded = false;
+  /// Infinite where the file gave no range. The window then makes a slider from the value.
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
   bool logarithmic = false;
 };
 
@@ -174,6 +174,7 @@ struct Field {
   std::vector<Category> categories;
   bool is_integer = false;  ///< an `int` member; otherwise a Real
   bool shown = false;
+  bool takes_input = true;  ///< not if `start` looks at its neighbours
 };
 
 struct Program {

@@ -64,12 +64,16 @@ int Source::line_of(Place place) const {
   return 1 + static_cast<int>(std::ranges::count(text_.substr(0, place), '\n'));
 }
 
+std::string_view Source::line_at(Place place) const {
+  const Place first = text_.substr(0, place).rfind('\n') + 1;
+  return text_.substr(first, text_.find_first_of("\r\n", place) - first);
+}
+
 Error Source::mistake(Place place, std::string_view cause) const {
   place = std::min(place, text_.size());
-  std::string_view before = text_.substr(0, place);
-  before.remove_prefix(before.rfind('\n') + 1);
-  std::string_view after = text_.substr(place);
-  after = after.substr(0, after.find_first_of("\r\n"));
+  const std::string_view line = line_at(place);
+  const std::string_view before(line.data(), text_.data() + place);
+  const std::string_view after = line.substr(before.size());
   const std::string lead = last_bytes(before, kBytesBeforeCaret);
   return invalid(last_bytes(file_, kFileBytes), ':', line_of(place), ':', letters_in(before) + 1,
                  ": ", printable(cause, kCauseBytes), "\n  ", lead,

@@ -20,6 +20,7 @@ class Source {
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] std::string_view file() const { return file_; }
   [[nodiscard]] int line_of(Place place) const;
+  [[nodiscard]] std::string_view line_at(Place place) const;
 
   template <class... Parts>
   [[noreturn]] void refuse(Place place, const Parts&... parts) const {

@@ -181,6 +181,7 @@ Translator::Meaning Translator::named(const Expression& expression, Scope& scope
     }
     refuse_unknown(expression);
   }
+  used_.insert(name);
   if (name->kind == Name::Kind::parameter) return {setting(name->index)};
   if (name->kind == Name::Kind::definition) return definition(*name, expression, scope);
   if (scope.kind == Scope::Kind::start) return {in_start(*name, expression.place)};
@@ -317,38 +318,6 @@ Id Translator::built_in(const Expression& expression, const Scope& scope) {
   if (in_kernel && value != kNone)
     source_.refuse(expression.place, "a kernel depends on r, rx, ry, rz and parameters alone");
   return value;
-}
-
-void Translator::refuse_unknown(const Expression& expression) const {
-  const std::string& name = expression.name;
-  const auto refuse = [&](const auto&... hint) {
-    source_.refuse(expression.place, "unknown name ", in_quotes(name), "; ", hint...);
-  };
-  if (name == "e") refuse("for a power of Euler's number, write exp(...)");
-  if (name == "r") refuse("it is the distance only in a kernel of convolve; give it a value");
-  if (name == "dy" || name == "dz") refuse("cells are dx wide along every axis");
-  if (name == "time") refuse("did you mean 't'?");
-  if (name == "noise" || name == "normal" || name == "uniform") refuse("write ", name, "()");
-  if (name.starts_with("Δ") && names_.find(name.substr(2)) != nullptr)
-    refuse("did you mean lap(", name.substr(2), ")?");
-  std::vector<std::string> candidates;
-  for (const auto& [spelt, each] : names_.all()) candidates.push_back(each.text);
-  candidates.insert(candidates.end(),
-                    {"pi", "step", "Lx", "Ly", "Lz", "column", "width", "height"});
-  // Among single letters every name is near every other.
-  const std::string closest = closest_name(name, candidates);
-  for (std::size_t cut = 1; cut < name.size(); ++cut) {
-    const Name* left = names_.find(name.substr(0, cut));
-    const Name* right = names_.find(name.substr(cut));
-    if (left == nullptr || right == nullptr || (name[cut] & 0xC0) == 0x80) continue;
-    const bool also = closest.size() >= name.size();
-    refuse("did you mean ", also ? in_quotes(closest) + " or " : "", left->text, " * ", right->text,
-           "?");
-  }
-  if (!closest.empty()) refuse("did you mean ", in_quotes(closest), "?");
-  source_.refuse(expression.place, in_quotes(name), " has no equation and no value; write d", name,
-                 "/dt = ..., next(", name, ") = ... or ", name,
-                 " = ..., or add it to [parameters]");
 }
 
 Id Translator::comparisons(const Expression& expression, Scope& scope) {

@@ -1,6 +1,8 @@
 // Gives expressions their meaning, as nodes of a graph.
 #pragma once
 
+#include <set>
+
 #include "names.hpp"
 #include "stencils.hpp"
 
@@ -64,6 +66,9 @@ class Translator {
   std::vector<Id> start();
   /// Translates every definition but those of kernels, so that an unused one has no mistake.
   void check_definitions();
+  /// Once all is translated: refuses a name that nothing uses, if it looks meant for something
+  /// else.
+  void check_unused_names() const;
   /// False of a definition that only kernels have used.
   [[nodiscard]] bool is_of_cells(const Name& definition) const;
 
@@ -96,7 +101,6 @@ class Translator {
   Meaning definition(const Name& name, const Expression& use, Scope& scope);
   Id in_start(const Name& name, Place place);
   Id built_in(const Expression& expression, const Scope& scope);
-  [[noreturn]] void refuse_unknown(const Expression& expression) const;
   Meaning chain(const Expression& expression, Scope& scope);
   Id comparisons(const Expression& expression, Scope& scope);
   Meaning linked(Meaning left, const Token& link, Meaning right, Scope& scope);
@@ -120,6 +124,9 @@ class Translator {
   std::vector<Id> arguments(const Expression& call, Scope& scope, int count);
   void expect_arguments(const Expression& call, int count) const;
   void expect_axis(const Expression& expression, int axis) const;
+
+  // In unknown_names.cpp.
+  [[noreturn]] void refuse_unknown(const Expression& expression) const;
   [[noreturn]] void refuse_function(const Expression& call) const;
 
   const ModelFile& file_;
@@ -131,6 +138,7 @@ class Translator {
   Scope kernel_{Scope::Kind::kernel};
 
   std::vector<std::pair<const void*, std::string>> under_way_;  ///< definitions being translated
+  std::set<const Name*> used_;
   int recursion_ = 0;
   bool in_observable_ = false;
 

@@ -119,11 +119,10 @@ void Definition::describe_parameters() {
         return description.boolean(each.name, each.value != 0, each.help);
       if (each.kind == Parameter::Kind::integer)
         return description.integer(each.name, static_cast<std::int64_t>(each.value), each.help);
-      // Without ends, the window makes its slider from the value.
-      return description.real(each.name, each.value, each.help).range(-HUGE_VAL, HUGE_VAL);
+      return description.real(each.name, each.value, each.help);
     };
     tessera::Parameter& declared = declare().unit(each.unit).live();
-    if (each.bounded) declared.range(each.low, each.high);
+    if (each.kind != Parameter::Kind::boolean) declared.range(each.low, each.high);
     if (each.logarithmic) declared.logarithmic();
   }
   for (const Preset& preset : program->presets)
