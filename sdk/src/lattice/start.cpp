@@ -93,7 +93,19 @@ void Start::take_input(std::size_t field) {
                        return std::isnan(value) ? no_data : value;
                      }};
   if (plan.layer) return;
-  for (int row = 0; row < geometry_.rows(); ++row) {
+  // A small input may lie in a vast grid, which must be refused before all its cells are read.
+  try {
+    setup_.host.require_memory(2.0 * geometry_.rows() * static_cast<double>(geometry_.row_bytes()));
+  } catch (const Error&) {
+    sources_[field].awaits_check = true;
+    return;
+  }
+  check_input(field, {0, geometry_.rows()});
+}
+
+void Start::check_input(std::size_t field, RowRange rows) const {
+  const FieldPlan& plan = type_.plan->fields[field];
+  for (int row = rows.first; row < rows.end; ++row) {
     const auto [y, z] = geometry_.line_of(row);
     for (int x = 0; x < geometry_.width; ++x)
       check_value(plan, sources_[field].value(x, y, z), {x, y, z});
@@ -207,6 +219,7 @@ void Start::overlay(const Job& job) const {
   for (std::size_t field = 0; field < sources_.size(); ++field) {
     const FieldPlan& plan = type_.plan->fields[field];
     if (!sources_[field].value || plan.layer) continue;
+    if (sources_[field].awaits_check) check_input(field, pass.written);
     setup_.host.parallel_for(pass.written.count(), [&](std::uint64_t index) {
       const int row = pass.written.first + static_cast<int>(index);
       const auto [y, z] = geometry_.line_of(row);

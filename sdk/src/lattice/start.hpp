@@ -31,6 +31,7 @@ class Start final : public Prepare {
   struct Source {
     const tessera_raster* input = nullptr;
     ValueAt value;
+    bool awaits_check = false;  ///< row by row, as they are written
   };
   struct Dot {
     int x;
@@ -54,6 +55,7 @@ class Start final : public Prepare {
   void read_geometry();
   void check_geometry() const;
   void take_input(std::size_t field);
+  void check_input(std::size_t field, RowRange rows) const;
 
   const RuleType& type_;
   AnyRule* rule_;  // while it prepares
