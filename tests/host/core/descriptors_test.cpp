@@ -61,7 +61,7 @@ TEST(Descriptors, AnInstancesNonsenseIsRefused) {
   const Info* sound = nullptr;
   simulation.instance().call(test_model().abi().info, &sound);
   const std::vector<std::pair<void (*)(Info&), std::string>> cases{
-      {[](Info& info) { info.rank = 3; }, "rank 3"},
+      {[](Info& info) { info.rank = 4; }, "rank 4"},
       {[](Info& info) { info.picture_width = 0; }, "its picture is empty"},
       {[](Info& info) { info.picture_width = 7; }, "the lattice's own size"},
       {[](Info& info) { info.lattice = 9; }, "unknown lattice 9"},

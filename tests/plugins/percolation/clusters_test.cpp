@@ -193,7 +193,8 @@ TEST_P(PercolationClusters, HashAsThePlainPathOnTheCpuDoes) {
 // Results are kept for ever: a change here needs a new version of the model.
 TEST_P(PercolationClusters, KeepTheirHash) {
   EXPECT_EQ(start({.width = 200, .samples = 5}).hash_after(2), 0x479626A84C00769DU);
-  EXPECT_EQ(start({.width = 40, .kind = kCubicKinds[0], .samples = 5}).hash_after(2), 0x1U);
+  EXPECT_EQ(start({.width = 40, .kind = kCubicKinds[0], .samples = 5}).hash_after(2),
+            0xCF12280FA9A0C925U);
 }
 
 using PercolationPast32Bits = OnBackend;

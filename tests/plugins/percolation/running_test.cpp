@@ -236,7 +236,7 @@ TEST_P(PercolationRuns, RefuseInputsThatDoNotFit) {
 TEST_P(PercolationRuns, RefuseValuesWithTheirRange) {
   const auto refused = [](const Options& options) { return refusal([&] { start(options); }); };
   EXPECT_THAT(refused({.p = 1.5}), HasSubstr("0 to 1"));
-  EXPECT_THAT(refused({.width = 0, .height = 4}),
+  EXPECT_THAT(refused({.width = 0, .height = 4, .depth = 4}),
               AllOf(HasSubstr("width"), HasSubstr("1 to 16777216")));
   EXPECT_THAT(refused({.width = 6, .height = 5, .kind = kHoneycombKinds[0].wrapping()}),
               HasSubstr("even width and height"));

@@ -84,7 +84,10 @@ class OnBackend : public tessera::test::OnTarget {
   Options analysing(const Picture& picture) {
     const auto file = picture.kind.cubic ? folder_.write("volume.npy", as_npy(picture))
                                          : folder_.write("picture.asc", as_grid(picture));
-    return {.kind = picture.kind, .inputs = {{picture.kind.name() + "s", file}}};
+    // Unless the width is given as 1, an array's last axis of that length is a channel.
+    return {.width = picture.kind.cubic && picture.width == 1 ? 1 : Options{}.width,
+            .kind = picture.kind,
+            .inputs = {{picture.kind.name() + "s", file}}};
   }
 
  private:
