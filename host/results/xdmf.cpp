@@ -9,6 +9,12 @@
 namespace tessera::host {
 namespace {
 
+constexpr const char* xdmf_opening = R"(<?xml version="1.0" encoding="UTF-8"?>
+<Xdmf Version="2.0">
+  <Domain>
+)";
+constexpr const char* xdmf_closing = "  </Domain>\n</Xdmf>\n";
+
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
@@ -25,9 +31,13 @@ std::string xdmf_type(const Field& field) {
   return fmt::format(R"(NumberType="{}" Precision="{}")", kind, element_bytes(field.element));
 }
 
+std::string xdmf_points(const InstanceInfo& info) {
+  return fmt::format("{} {} {}", info.depth(), info.picture_height, info.picture_width);
+}
+
 // Each cell is a point, since contours need points. A flat mesh of XDMF's own would lie in the
 // y-z plane, so a flat grid is a volume of one plane.
-std::string xdmf_mesh(const Simulation& simulation, const std::string& points) {
+std::string xdmf_mesh(const Simulation& simulation) {
   Point origin;
   Point spacing{1, 1};
   if (simulation.info().lattice == Lattice::hexagonal)
@@ -42,13 +52,13 @@ std::string xdmf_mesh(const Simulation& simulation, const std::string& points) {
           <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">1 {3} {4}</DataItem>
         </Geometry>
 )",
-                     points, origin.y, origin.x, spacing.y, spacing.x);
+                     xdmf_points(simulation.info()), origin.y, origin.x, spacing.y, spacing.x);
 }
 
 // One frame of a dataset, said twice. Readers of XDMF 2 heed `Type` and the two items within; those
 // of XDMF 3, which find no values in a hyperslab, heed the text before them.
-std::string xdmf_attribute(const InstanceInfo& info, const Field& field, const std::string& points,
-                           size_t frame, size_t frames) {
+std::string xdmf_attribute(const InstanceInfo& info, const Field& field, size_t frame,
+                           size_t frames) {
   const std::string sides = fmt::format("{}", fmt::join(info.shape, " "));
   const std::string start = fmt::format("{} 0 0{}", frame, info.is_volume() ? " 0" : "");
   return fmt::format(R"(        <Attribute Name="{0}" AttributeType="Scalar" Center="Node">
@@ -59,8 +69,9 @@ std::string xdmf_attribute(const InstanceInfo& info, const Field& field, const s
           </DataItem>
         </Attribute>
 )",
-                     xml_text(field.name), xdmf_type(field), points, info.shape.size() + 1, start,
-                     info.is_volume() ? "1 1 1 1" : "1 1 1", sides, frames);
+                     xml_text(field.name), xdmf_type(field), xdmf_points(info),
+                     info.shape.size() + 1, start, info.is_volume() ? "1 1 1 1" : "1 1 1", sides,
+                     frames);
 }
 
 }  // namespace
@@ -68,17 +79,12 @@ std::string xdmf_attribute(const InstanceInfo& info, const Field& field, const s
 void write_xdmf(const std::filesystem::path& path, const Simulation& simulation,
                 std::span<const double> frame_times) {
   const InstanceInfo& info = simulation.info();
-  const std::string points =
-      fmt::format("{} {} {}", info.depth(), info.picture_height, info.picture_width);
-  const std::string mesh = xdmf_mesh(simulation, points);
+  const std::string mesh = xdmf_mesh(simulation);
   const std::string name = xml_text(simulation.model().name);
   AtomicFile file(path);
-  file.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<Xdmf Version="2.0">
-  <Domain>
-    <Grid Name="{}" GridType="Collection" CollectionType="Temporal">
+  file.write(fmt::format(R"({}    <Grid Name="{}" GridType="Collection" CollectionType="Temporal">
 )",
-                         name));
+                         xdmf_opening, name));
   for (size_t frame = 0; frame < frame_times.size(); ++frame) {
     std::string grid = fmt::format(R"(      <Grid Name="{}" GridType="Uniform">
         <Time Value="{}"/>
@@ -86,12 +92,25 @@ void write_xdmf(const std::filesystem::path& path, const Simulation& simulation,
                                    name, frame_times[frame], mesh);
     for (const Field& field : info.fields) {
       if (field.has(TESSERA_FIELD_DISPLAY_ONLY)) continue;
-      grid += xdmf_attribute(info, field, points, frame, frame_times.size());
+      grid += xdmf_attribute(info, field, frame, frame_times.size());
     }
     file.write(grid + "      </Grid>\n");
   }
-  file.write("    </Grid>\n  </Domain>\n</Xdmf>\n");
+  file.write(fmt::format("    </Grid>\n{}", xdmf_closing));
   file.commit();
+}
+
+void write_xdmf(const std::filesystem::path& path, const Simulation& simulation,
+                const std::string& source, const std::string& dataset) {
+  write_file(path, fmt::format(R"({0}      <Grid Name="{1}" GridType="Uniform">
+{2}        <Attribute Name="{3}" AttributeType="Scalar" Center="Node">
+          <DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{4}">{5}:/{3}</DataItem>
+        </Attribute>
+      </Grid>
+{6})",
+                               xdmf_opening, xml_text(simulation.model().name),
+                               xdmf_mesh(simulation), xml_text(dataset),
+                               xdmf_points(simulation.info()), xml_text(source), xdmf_closing));
 }
 
 }  // namespace tessera::host

@@ -1,6 +1,8 @@
 #include "input.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace percolation {
 namespace {
@@ -82,6 +84,22 @@ void check_periodic(const Lattice& lattice) {
   }
 }
 
+/// A scan that is not segmented, or whose labels are 1 and 2, would be analysed as solid.
+void warn_of_doubtful_sites(const tessera::Host& host, std::span<const double> sites) {
+  const auto is_occupied = [](double value) { return value != 0 && !std::isnan(value); };
+  const auto first = std::ranges::find_if(sites, is_occupied);
+  if (first == sites.end()) return;
+  const bool has_levels = std::ranges::any_of(
+      sites, [&](double value) { return is_occupied(value) && value != *first; });
+  if (std::ranges::all_of(sites, is_occupied)) {
+    host.warn("the input 'sites' holds no 0, so every site is occupied; make the empty ones 0");
+  } else if (has_levels) {
+    host.warn(
+        "the input 'sites' has several levels, and all but 0 count as occupied; --mask sites=white "
+        "cuts a picture at middle grey instead");
+  }
+}
+
 /// A bit for each plane.
 std::uint32_t bits_of_cell(const Lattice& lattice, double value, std::uint32_t x,
                            std::uint32_t row) {
@@ -121,6 +139,7 @@ Input read_input(tessera::Setup& setup) {
   check_size(lattice);
   if (lattice.periodic) check_periodic(lattice);
   if (picture == nullptr) return {lattice, {}};
+  if (!lattice.bonds) warn_of_doubtful_sites(setup.host, {picture->values, lattice.sites()});
   return {lattice, planes_of(*picture, lattice)};
 }
 

@@ -64,6 +64,14 @@ std::optional<bool> stated_white_is_one(const InputFile& input) {
   throw bad_option(input, "mask", input.mask, "black or white");
 }
 
+/// The one value beside 0, as in a segmented scan, whatever its samples could hold.
+std::optional<double> only_level(const Raster& raster) {
+  const auto [least, most] = std::ranges::minmax(raster.values);
+  const auto is_either = [top = most](double value) { return value == 0 || value == top; };
+  if (least != 0 || !std::ranges::all_of(raster.values, is_either)) return std::nullopt;
+  return most > 0 ? most : 1;
+}
+
 bool asks_to_be_placed(const InputFile& input) {
   return !input.place.empty() || !input.surround.empty();
 }
@@ -137,7 +145,7 @@ Field FieldInputs::field_named(const std::string& name) const {
 }
 
 std::shared_ptr<const Raster> FieldInputs::decoded(const InputFile& input) const {
-  return setup_.cache->raster(input.file, field_named(input.field));
+  return setup_.cache->raster(input.file, model_, field_named(input.field));
 }
 
 bool FieldInputs::may_fit() {
@@ -188,8 +196,10 @@ std::optional<Triple> FieldInputs::grid_around(const InputFile& input, const Ras
 
 std::optional<bool> FieldInputs::white_is_one(const InputFile& input, const Raster& raster) {
   if (const std::optional<bool> stated = stated_white_is_one(input)) {
-    if (raster.white > 0) return stated;
-    throw bad_input(fmt::format("{} is not a picture, so it has no mask", input.file.string()));
+    if (raster.white > 0 || (!raster.is_pattern && only_level(raster))) return stated;
+    throw bad_input(
+        fmt::format("{} is not a picture, or an array of 0 and one other value, so it has no mask",
+                    input.file.string()));
   }
   const Field field = field_named(input.field);
   // A picture whose levels are the codes themselves is left alone.
@@ -236,19 +246,17 @@ const tessera_raster* FieldInputs::raster(const std::string& field) {
   const double surround = stated_surround(*input);
   served.values = sparse_zeros(size, name + " in its grid");
   served.abi.values = served.values.get();
-  if (surround != 0) {
-    require_memory(grid.cell_count() * sizeof(double), name + " in its grid");
-    std::fill_n(served.values.get(), grid.cell_count(), surround);
-  }
+  const uint64_t written = surround != 0 ? grid.cell_count() : source->cell_count();
+  require_memory(written * sizeof(double), name + " in its grid");
+  if (surround != 0) std::fill_n(served.values.get(), grid.cell_count(), surround);
+  const double middle_grey = white ? only_level(*source).value_or(source->white) / 2 : 0;
   for (uint64_t index = 0; index < own_size[1] * own_size[2]; ++index) {
     const double* const row = &source->values[index * own_size[0]];
     const uint64_t y = corner[1] + index % own_size[1];
     const uint64_t z = corner[2] + index / own_size[1];
-    std::transform(row, row + own_size[0],
-                   served.values.get() + (z * size[1] + y) * size[0] + corner[0],
-                   [&](double value) -> double {
-                     return white ? (value >= source->white / 2) == *white : value;
-                   });
+    std::transform(
+        row, row + own_size[0], served.values.get() + (z * size[1] + y) * size[0] + corner[0],
+        [&](double value) -> double { return white ? (value >= middle_grey) == *white : value; });
   }
   if (white && input->mask.empty()) {
     const std::vector<Category> categories = field_named(field).categories;

@@ -102,13 +102,14 @@ std::filesystem::path InputCache::provide(GraphMaker make) {
 }
 
 std::shared_ptr<const Raster> InputCache::raster(const std::filesystem::path& file,
-                                                 const Field& field) {
+                                                 const ModelDescriptor& model, const Field& field) {
   if (auto held = provided<Raster>(file)) return held;
-  const std::string key =
-      fmt::format("raster/{}/{}/{}/{}", field.name, field.is_real(), field.unit, file.string());
+  const std::string key = fmt::format("raster/{}/{}/{}/{}/{}", model.has_depth, field.name,
+                                      field.is_real(), field.unit, file.string());
   return remembered<Raster>(key, [&] {
     if (hdf5::is_hdf5(file)) return read_last_frame(file, field.name);
-    Raster raster = with_notes_told(read_raster(file), file);
+    Raster raster =
+        with_notes_told(read_raster(file, model.has_depth ? Pages::all : Pages::first), file);
     if (raster.white > 0 && field.is_real() && field.unit.empty()) {
       for (double& value : raster.values) value /= raster.white;
       raster.white = 1;

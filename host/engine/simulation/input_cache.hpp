@@ -20,8 +20,10 @@ namespace tessera::host {
 class InputCache {
  public:
   /// An image gives grey levels: from 0 to 1 for a real field, from 0 to 255 for an integer one.
-  /// A fields.h5 gives the last frame of the field of that name.
-  std::shared_ptr<const Raster> raster(const std::filesystem::path& file, const Field& field);
+  /// A fields.h5 gives the last frame of the field of that name. A model without a depth gets
+  /// the first page of a TIFF stack.
+  std::shared_ptr<const Raster> raster(const std::filesystem::path& file,
+                                       const ModelDescriptor& model, const Field& field);
   std::shared_ptr<const Image> image(const std::filesystem::path& file);
   std::shared_ptr<const Graph> graph(const std::filesystem::path& file, uint32_t flags);
   std::shared_ptr<const Table> table(const std::filesystem::path& file);

@@ -15,6 +15,8 @@ class TiffReader;
 enum class ImageFormat { none, bmp, png, jpeg, tiff };
 
 inline constexpr std::size_t signature_bytes = 16;
+/// How Python's tifffile begins to describe the array that it saved.
+inline constexpr std::string_view tifffile_shape = R"({"shape": [)";
 
 [[nodiscard]] ImageFormat image_format(std::string_view head);
 
@@ -30,9 +32,11 @@ inline constexpr std::size_t signature_bytes = 16;
 
 [[nodiscard]] Image read_tiff_image(const std::filesystem::path& path);
 [[nodiscard]] Image read_tiff_page(TiffReader& tiff);
-[[nodiscard]] Raster read_tiff_raster(const std::filesystem::path& path);
+[[nodiscard]] Raster read_tiff_raster(const std::filesystem::path& path, Pages pages);
 /// None if the file is one image.
 [[nodiscard]] std::optional<Raster> read_tiff_stack(const std::filesystem::path& path);
+/// Whether it has or announces more than one image. Turns the page.
+[[nodiscard]] bool is_tiff_stack(TiffReader& tiff);
 /// The numbers in the present page.
 [[nodiscard]] Raster read_first_band(TiffReader& tiff);
 [[nodiscard]] Raster read_npy(const std::filesystem::path& path);

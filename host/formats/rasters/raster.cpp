@@ -77,7 +77,7 @@ Raster grey_levels(const std::filesystem::path& path, const Image& image) {
   return raster;
 }
 
-Raster read_raster(const std::filesystem::path& path) {
+Raster read_raster(const std::filesystem::path& path, Pages pages) {
   const std::string head = read_head(path, signature_bytes);
   if (head.empty()) throw bad_file(path, "the file is empty");
   if (head.starts_with("\x93NUMPY")) return read_npy(path);
@@ -85,7 +85,7 @@ Raster read_raster(const std::filesystem::path& path) {
     throw bad_file(path, "this is a zip or .npz archive; unpack the one raster that you want");
   }
   const ImageFormat format = image_format(head);
-  if (format == ImageFormat::tiff) return read_tiff_raster(path);
+  if (format == ImageFormat::tiff) return read_tiff_raster(path, pages);
   if (format == ImageFormat::png) return decode_png_raster(path, read_image_bytes(path));
   if (format != ImageFormat::none) return grey_levels(path, read_image(path));
   return is_rle(path) ? read_rle(path) : read_esri_ascii(path);

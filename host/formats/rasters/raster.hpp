@@ -38,9 +38,12 @@ struct Raster {
   }
 };
 
+/// Which to read of a TIFF that has several.
+enum class Pages { all, first };
+
 /// .npy, ESRI ASCII, TIFF, GeoTIFF, RLE, or an image as grey levels from 0 to `white`; told by
 /// content. An array of three axes and a stack of TIFF pages are volumes.
-[[nodiscard]] Raster read_raster(const std::filesystem::path& path);
+[[nodiscard]] Raster read_raster(const std::filesystem::path& path, Pages pages = Pages::all);
 
 /// The .prj file that read_raster reads too, if there is one.
 [[nodiscard]] std::optional<std::filesystem::path> prj_read_with(const std::filesystem::path& path);

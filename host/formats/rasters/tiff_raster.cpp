@@ -110,12 +110,23 @@ Raster read_first_band(TiffReader& tiff) {
   return raster;
 }
 
-Raster read_tiff_raster(const std::filesystem::path& path) {
-  if (std::optional<Raster> stack = read_tiff_stack(path)) return std::move(*stack);
+Raster read_tiff_raster(const std::filesystem::path& path, Pages pages) {
+  if (pages == Pages::all) {
+    if (std::optional<Raster> stack = read_tiff_stack(path)) return std::move(*stack);
+  }
   TiffReader tiff(path);
-  Raster raster =
-      holds_numbers(tiff) ? read_first_band(tiff) : grey_levels(path, read_tiff_page(tiff));
+  const bool has_numbers = holds_numbers(tiff);
+  Raster raster = has_numbers ? read_first_band(tiff) : grey_levels(path, read_tiff_page(tiff));
   read_georeference(tiff, raster);
+  if (!has_numbers && tiff.photometric == PHOTOMETRIC_MINISWHITE)
+    raster.notes.emplace_back("it says that its 0 is white, so 0 became 255 and its top value 0");
+  if (pages == Pages::all && tiff.bands >= 3 &&
+      tiff.text_tag(TIFFTAG_IMAGEDESCRIPTION).starts_with(tifffile_shape)) {
+    raster.notes.emplace_back(
+        "it is one colour picture; if it was a volume, save it with photometric='minisblack'");
+  }
+  if (pages == Pages::first && is_tiff_stack(tiff))
+    raster.notes.emplace_back("read only the first page of this stack, since the model is not 3D");
   return raster;
 }
 

@@ -1,6 +1,7 @@
 // Pages of one size are the planes of a volume.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "host/formats/rasters/formats.hpp"
@@ -21,15 +22,52 @@ std::uint64_t described_count(std::string_view description, std::string_view ima
   return parse_count(description.substr(0, description.find_first_of("\"\r\n"))).value_or(1);
 }
 
-void refuse_fourth_axis(const TiffReader& tiff, std::string_view description) {
-  const std::uint64_t channels = described_count(description, "\nchannels=", " SizeC=\"");
-  const std::uint64_t planes = described_count(description, "\nslices=", " SizeZ=\"");
-  const std::uint64_t times = described_count(description, "\nframes=", " SizeT=\"");
-  if (channels <= tiff.bands && (planes == 1 || times == 1)) return;
-  throw bad_file(tiff.path, fmt::format("this TIFF has {}, {} and {}; save one channel at one time",
-                                        counted(channels, "channel"), counted(planes, "plane"),
-                                        counted(times, "time")));
+// Python's tifffile notes the array that it saved, as in {"shape": [40, 64, 64]}. Gives those of
+// its axes that run over pages: all but the last two and any colours, and none of length 1.
+std::vector<std::uint64_t> paged_axes(const TiffReader& tiff, std::string_view description) {
+  if (!description.starts_with(tifffile_shape)) return {};
+  std::string words(description.substr(0, description.find(']')).substr(tifffile_shape.size()));
+  std::ranges::replace(words, ',', ' ');
+  std::vector<std::uint64_t> axes;
+  for (std::string_view rest = trim(words); !rest.empty();) {
+    const std::uint64_t length = parse_count(take_word(rest)).value_or(1);
+    if (length > 1) axes.push_back(length);
+  }
+  for (const std::uint64_t length : {tiff.width, tiff.height, std::uint64_t{tiff.bands}}) {
+    if (length > 1 && !axes.empty()) axes.pop_back();
+  }
+  return axes;
 }
+
+// What a file says of the images in it.
+struct StackAxes {
+  explicit StackAxes(const TiffReader& tiff) {
+    const std::string description = tiff.text_tag(TIFFTAG_IMAGEDESCRIPTION);
+    channels = described_count(description, "\nchannels=", " SizeC=\"");
+    if (channels <= tiff.bands) channels = 1;
+    planes = described_count(description, "\nslices=", " SizeZ=\"");
+    times = described_count(description, "\nframes=", " SizeT=\"");
+    array = paged_axes(tiff, description);
+    images = array.empty() ? described_count(description, "\nimages=") : array.back();
+  }
+
+  void refuse_fourth(const std::filesystem::path& path) const {
+    if (array.size() > 1) {
+      throw bad_file(path, fmt::format("this TIFF holds an array of {} axes; save one volume of it",
+                                       array.size() + 2));
+    }
+    if ((channels > 1 ? 1 : 0) + (planes > 1 ? 1 : 0) + (times > 1 ? 1 : 0) <= 1) return;
+    throw bad_file(path, fmt::format("this TIFF has {}, {} and {}; save one channel at one time",
+                                     counted(channels, "channel"), counted(planes, "plane"),
+                                     counted(times, "time")));
+  }
+
+  std::uint64_t channels;
+  std::uint64_t planes;
+  std::uint64_t times;
+  std::vector<std::uint64_t> array;
+  std::uint64_t images;
+};
 
 // Of another size there may be a thumbnail after a single image, but no plane.
 std::uint64_t count_pages(const std::filesystem::path& path) {
@@ -53,7 +91,7 @@ void append_unlisted_planes(const TiffReader& tiff, Raster& volume) {
   file.seekg(static_cast<std::streamoff>(TIFFGetStrileOffset(tiff.get(), 0) + plane.size()));
   const ByteOrder order = TIFFIsBigEndian(tiff.get()) != 0 ? ByteOrder::big : ByteOrder::little;
   const bool is_plain = tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE &&
-                        tiff.bands == 1 && tiff.type.bits % 8 == 0;
+                        tiff.bands == 1 && tiff.type.bits % 8 == 0 && TIFFIsTiled(tiff.get()) == 0;
   for (std::uint64_t z = 1; z < volume.depth; ++z) {
     if (!is_plain || !file.read(plane.data(), std::ssize(plane))) {
       throw bad_file(tiff.path, fmt::format("only {} of this stack's {} planes can be read; it is "
@@ -73,13 +111,25 @@ Raster read_plane(TiffReader& tiff) {
 
 }  // namespace
 
+bool is_tiff_stack(TiffReader& tiff) {
+  const std::pair size(tiff.width, tiff.height);
+  if (StackAxes(tiff).images > 1) return true;
+  try {
+    return tiff.turn_page() && std::pair(tiff.width, tiff.height) == size;
+  } catch (const Error&) {
+    return false;  // the first page is whole, and no other is wanted
+  }
+}
+
 std::optional<Raster> read_tiff_stack(const std::filesystem::path& path) {
   TiffReader tiff(path);
-  const std::string description = tiff.text_tag(TIFFTAG_IMAGEDESCRIPTION);
+  if (tiff.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1)
+    throw bad_file(path, "this TIFF has its planes within one page; save a page for each plane");
+  const StackAxes axes(tiff);
   const std::uint64_t pages = count_pages(path);
-  const std::uint64_t depth = std::max(pages, described_count(description, "\nimages="));
+  const std::uint64_t depth = std::max(pages, axes.images);
   if (depth == 1) return std::nullopt;
-  refuse_fourth_axis(tiff, description);
+  axes.refuse_fourth(path);
   if (pages > 1 && pages < depth) {
     throw bad_file(path, fmt::format("this stack has only {} of its {} pages", pages, depth));
   }
@@ -88,6 +138,11 @@ std::optional<Raster> read_tiff_stack(const std::filesystem::path& path) {
   Raster volume = read_plane(tiff);
   volume.depth = depth;
   volume.is_volume = true;
+  // Writers often give a plain array's first axis one of these names.
+  if (axes.channels > 1 || axes.times > 1) {
+    volume.notes.push_back(fmt::format("took its {} as the planes of a volume",
+                                       counted(depth, axes.times > 1 ? "time" : "channel")));
+  }
   volume.values.reserve(volume.cell_count());
   if (pages == 1) append_unlisted_planes(tiff, volume);
   while (pages > 1 && tiff.turn_page()) {

@@ -9,6 +9,7 @@
 #include "host/engine/simulation/fields_format.hpp"
 #include "host/engine/simulation/pictures.hpp"
 #include "host/formats/pictures/palette.hpp"
+#include "host/results/xdmf.hpp"
 
 namespace tessera::host {
 namespace {
@@ -23,7 +24,8 @@ void blank_unmapped_cells(Raster& mean, const Simulation& simulation) {
   const std::vector<Field>& fields = simulation.model().fields;
   for (const InputFile& input : setup.inputs) {
     const auto index = index_of(fields, input.field);
-    const auto map = setup.cache->raster(input.file, index ? fields[*index] : Field{input.field});
+    const auto map = setup.cache->raster(input.file, simulation.model(),
+                                         index ? fields[*index] : Field{input.field});
     if (!map->georeference || map->values.size() != mean.values.size()) continue;
     for (size_t cell = 0; cell < mean.values.size(); ++cell) {
       if (std::isnan(map->values[cell])) mean.values[cell] = NAN;
@@ -127,6 +129,8 @@ void write_point_fields(const Sweep& sweep, const Journal& journal, uint64_t poi
     const std::string stem = mean_file_stem(sweep, query, point);
     write_mean_hdf5(folder.stage(stem + ".h5"), query.name(), mean, shape,
                     sweep.grid().label(point), replicas);
+    if (!simulation->info().is_network())
+      write_xdmf(folder.stage(stem + ".xdmf"), *simulation, stem + ".h5", query.name());
     write_png(folder.stage(stem + ".png"), mean_picture(*simulation, query, mean, slice));
     if (!mean.georeference || simulation->info().is_volume()) continue;
     write_geotiff(folder.stage(stem + ".tif"), mean);
@@ -137,7 +141,7 @@ void write_point_fields(const Sweep& sweep, const Journal& journal, uint64_t poi
 }  // namespace
 
 void require_free_for_mean_fields(const Sweep& sweep, const OutputFolder& folder) {
-  std::vector<const char*> extensions{".h5", ".png"};
+  std::vector<const char*> extensions{".h5", ".xdmf", ".png"};
   if (!sweep.spec().inputs.empty()) extensions.insert(extensions.end(), {".tif", ".asc", ".prj"});
   for (const FieldQuery& query : sweep.mean_fields()) {
     for (uint64_t point = 0; point < sweep.grid().points(); ++point) {

@@ -44,8 +44,9 @@ TEST(TiffStack, PagesArePlanes) {
   for (const std::string& file :
        {stack_file({{"\1\2"}, {"\3\4"}, {"\5\6"}}),
         stack_file({{"\1\2"}, {"\3\4"}, {"\5\6"}}, imagej), stack_file({{"\1\2\3\4\5\6"}}, imagej),
-        stack_file({{"\1\2", 2, 0}, {"\3\4", 2, 0}, {"\5\6", 2, 0}}),
-        stack_file({{"\1\2"}, {"\7", 1, 1, 1}, {"\3\4"}, {"\5\6"}})}) {
+        stack_file({{"\1\2"}, {"\3\4"}, {"\5\6"}}, R"({"shape": [1, 3, 1, 2]})"),
+        stack_file({{"\1\2\3\4\5\6"}}, R"({"shape": [3, 1, 2], "truncated": true})"),
+        stack_file({{"\1\2", 2, 0}, {"\3\4", 2, 0}, {"\5\6", 2, 0}})}) {
     const Raster volume = raster_of(file);
     EXPECT_THAT((std::vector{volume.width, volume.height, volume.depth}), ElementsAre(2, 1, 3));
     EXPECT_THAT(volume.values, ElementsAre(1, 2, 3, 4, 5, 6));
@@ -56,6 +57,31 @@ TEST(TiffStack, PagesArePlanes) {
 TEST(TiffStack, AnOverviewAMaskOrAThumbnailMakesNoVolume) {
   for (const StackPage& second : {StackPage{"\7", 1, 1, 1}, {"\7\7", 2, 4, 4}, {"\7", 1}})
     EXPECT_THAT(raster_of(stack_file({{"\1\2"}, second})).values, ElementsAre(1, 2));
+  EXPECT_THAT(raster_of(stack_file({{"\1\2"}, {"\7", 1, 1, 1}, {"\3\4"}})).values,
+              ElementsAre(1, 2, 3, 4));
+}
+
+TEST(TiffStack, ALoneAxisOfAnotherNameIsTakenAsZWithANote) {
+  for (const auto& [axis, name] : {std::pair{"channels", "2 channels"}, {"frames", "2 times"}}) {
+    const Raster volume = raster_of(
+        stack_file({{"\1\2"}, {"\3\4"}}, std::string("ImageJ=1.11a\nimages=2\n") + axis + "=2\n"));
+    EXPECT_EQ(volume.depth, 2);
+    EXPECT_THAT(volume.notes, ElementsAre(HasSubstr(name)));
+  }
+}
+
+TEST(TiffStack, TheFirstPageAloneNeedsNothingOfTheOthers) {
+  const test::TempFolder folder;
+  const auto first_page = [&](const std::string& file) {
+    const Raster raster = read_raster(folder.write("stack.tif", file), Pages::first);
+    EXPECT_THAT(raster.values, ElementsAre(1, 2));
+    return raster.notes;
+  };
+  EXPECT_THAT(first_page(stack_file({{"\1\2"}, {"\3\4"}, {"\5", 1}})),
+              ElementsAre(HasSubstr("only the first page")));
+  EXPECT_THAT(first_page(stack_file({{"\1\2"}, {"\7", 1}})), testing::IsEmpty());
+  const std::string whole = stack_file({{"\1\2"}, {"\3\4"}});
+  first_page(whole.substr(0, whole.size() - 50));
 }
 
 TEST(TiffStack, WhatIsNoSingleVolumeIsRefused) {
@@ -64,6 +90,8 @@ TEST(TiffStack, WhatIsNoSingleVolumeIsRefused) {
               HasSubstr("2 channels, 2 planes and 1 time"));
   EXPECT_THAT(raster_refusal(stack_file(four, R"(<Pixels SizeC="1" SizeT="2" SizeZ="2">)")),
               HasSubstr("2 planes and 2 times"));
+  EXPECT_THAT(raster_refusal(stack_file(four, R"({"shape": [2, 2, 1, 2]})")),
+              HasSubstr("an array of 4 axes"));
   EXPECT_THAT(raster_refusal(stack_file(four, "ImageJ=1.54f\nimages=5\n")),
               HasSubstr("only 4 of its 5 pages"));
   EXPECT_THAT(raster_refusal(stack_file({{"\1\2"}, {"\1\2"}, {"\1", 1}})),

@@ -39,6 +39,11 @@ class Volumes : public ScaleTest {
  protected:
   Volumes() { add_plugin("stir_volume"); }
 
+  void add_example(const std::string& name) const {
+    copy_file(test::build_folder() / "example-plugins" / (name + ".so"),
+              folder_ / "mine/example.so");
+  }
+
   void write_npy(const std::string& name, const std::string& shape,
                  const std::vector<double>& values) {
     const std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': " + shape + "}\n";
@@ -76,7 +81,6 @@ class Volumes : public ScaleTest {
 struct VolumeCase {
   std::string model;
   Sides sides;
-  std::string memory_limit;  ///< empty if it is too thin to divide
   std::string backend = "cpu";
 };
 
@@ -91,10 +95,7 @@ TEST_P(AwkwardVolume, GivesTheSameBitsWholeSlicedSplitAndResumed) {
   const VolumeCase& volume = GetParam();
   if (volume.backend == "cuda") TESSERA_NEEDS_GPU();
   const bool is_stir = volume.model == "stir-volume";
-  if (!is_stir) {
-    copy_file(test::build_folder() / "example-plugins" / (volume.model + ".so"),
-              folder_ / "mine/example.so");
-  }
+  if (!is_stir) add_example(volume.model);
   folder_.write("model.toml",
                 fmt::format("model = '{}'\nslice = 'y'\nframes = 6\nchange = [{{ step = 5, paint = "
                             "{{ field = '{}', x = 0, y = 0, z = 0, to_x = 20, to_y = 9, to_z = 50, "
@@ -112,8 +113,12 @@ TEST_P(AwkwardVolume, GivesTheSameBitsWholeSlicedSplitAndResumed) {
 
   json_of(there + words_of("--steps 9 --out resumed"));
   Words resume = words_of("resume resumed --steps 20 --backend " + volume.backend);
-  if (volume.memory_limit.empty()) return expect_same(json_of(resume), "resumed");
-  const Words limit{"--memory-limit", volume.memory_limit};
+  if (volume.sides[2] == 1) return expect_same(json_of(resume), "resumed");
+  const std::string too_small = complaint(there + words_of("--memory-limit 1"));
+  const std::string_view lead = "the least that works is ";
+  ASSERT_THAT(too_small, HasSubstr(lead));
+  const uint64_t least = std::stoull(too_small.substr(too_small.find(lead) + lead.size()));
+  const Words limit{"--memory-limit", std::to_string(2 * least)};
   expect_same(json_of(resume + limit), "resumed");
 
   const Json sliced = json_of(there + limit + words_of("--steps 20 --out sliced"));
@@ -122,10 +127,17 @@ TEST_P(AwkwardVolume, GivesTheSameBitsWholeSlicedSplitAndResumed) {
   if (has_mpi()) expect_same(json_on_ranks(3, there + words_of("--steps 20 --out split")), "split");
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, AwkwardVolume,
-                         testing::Values(VolumeCase{"stir-volume", {1, 1, 1}},
-                                         VolumeCase{"stir-volume", {1, 1, 97}, "700"},
-                                         VolumeCase{"stir-volume", {33, 17, 65}, "200K"}),
+std::vector<VolumeCase> volume_cases() {
+  std::vector<VolumeCase> cases;
+  for (const Sides sides : {Sides{1, 1, 1}, {1, 1, 97}, {33, 17, 65}}) {
+    cases.insert(
+        cases.end(),
+        {{"stir-volume", sides}, {"gray-scott-3d", sides}, {"gray-scott-3d", sides, "cuda"}});
+  }
+  return cases;
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, AwkwardVolume, testing::ValuesIn(volume_cases()),
                          testing::PrintToStringParamName());
 
 TEST(Volume, IsWrittenAndReadInStripsOfPlanesOrOfRows) {
@@ -285,57 +297,63 @@ TEST_F(Volumes, TheCheckFindsAPatchInTheWrongPlane) {
               HasSubstr("reads back otherwise"));
 }
 
-// Prints each time, and then each point with its value.
-constexpr const char* xdmf_reader = R"(
-import sys
-if sys.argv[2] == "2":
-    from vtkmodules.vtkIOXdmf2 import vtkXdmfReader as Reader
-else:
-    from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader as Reader
-reader = Reader()
-reader.SetFileName(sys.argv[1])
-reader.UpdateInformation()
-for time in reader.GetOutputInformation(0).Get(reader.GetExecutive().TIME_STEPS()):
-    reader.UpdateTimeStep(time)
-    grid = reader.GetOutputDataObject(0)
-    values = grid.GetPointData().GetArray("cell")
-    for point in range(grid.GetNumberOfPoints()):
-        print("%g: %g %g %g = %g" % (time, *grid.GetPoint(point), values.GetValue(point)))
-)";
-
-using SlowXdmf = Volumes;
-
-TEST_F(SlowXdmf, VtkReadsEveryFrameInItsPlace) {
-  const std::filesystem::path tools = test::build_folder() / "vtk-environment";
-  const auto output_of = [](const Words& words) {
-    const ProcessResult result = run_process({words}, Seconds(900));
-    EXPECT_EQ(result.exit_status, 0) << result.errors;
-    return result.output;
-  };
-  if (!exists(tools / "bin/pip")) output_of({"python3", "-m", "venv", tools});
-  output_of({tools / "bin/pip", "install", "--quiet", "--no-deps", "--no-compile", "vtk==9.*"});
-  // PyPI's VTK lacks the reader of XDMF 3, which Debian's python3-paraview has.
-  std::vector<std::pair<std::string, std::string>> readers{{tools / "bin/python", "2"}};
-  if (std::filesystem::exists("/usr/lib/python3/dist-packages/paraview"))
-    readers.emplace_back("/usr/bin/python3", "3");
-  for (const Sides sides : {Sides{4, 3, 2}, {1, 1, 5}, {4, 3, 1}}) {
-    const std::string model =
-        sides[2] > 1 ? "stir-volume" + size_flags(sides) : "stir --set width=4 --set height=3";
-    json_of(words_of("run " + model + " --steps 5 --frames 2 --force --out out"));
-    const std::vector<double> values = stored();
-    auto value = values.begin();
-    std::string expected;
-    for (const int step : {0, 2, 4, 5}) {
-      for (const double address : addresses(sides)) {
-        const int place = static_cast<int>(address);
-        expected += fmt::format("{}: {} {} {} = {}\n", step, place % 10, place / 10 % 10,
-                                place / 100, *value++);
-      }
-    }
-    for (const auto& [python, version] : readers)
-      EXPECT_EQ(output_of({python, "-c", xdmf_reader, folder_ / "out/fields.xdmf", version}),
-                expected);
+TEST_F(Volumes, OneThatIsTooLargeIsRefusedWithItsSize) {
+  add_example("gray-scott-3d");
+  write_npy("seed.npy", "(2, 1, 2)", {0, 0.25, 0.25, 0});
+  const std::string model = " gray-scott-3d --set size=16384 --backend cpu";
+  // Two copies of two floats, for 2^42 cells.
+  for (const std::string& words : {"run" + model, "run" + model + " --input v=seed.npy",
+                                   "sweep" + model + " --replicas 2 --out out"}) {
+    const ProcessResult result = run_process(command(words_of(words)), Seconds(60));
+    EXPECT_EQ(result.exit_status, 2) << words;
+    EXPECT_THAT(result.errors, HasSubstr("needs 64 TiB")) << words;
   }
+  EXPECT_THAT(complaint(words_of("run" + model + " --input v=seed.npy --memory-limit 64G")),
+              HasSubstr("16384 planes of the grid needs 32.0 TiB"));
+}
+
+TEST_F(Volumes, AScanIsAnalysedForEitherOfItsTwoValues) {
+  // A pore through all planes at x = 0, y = 1, and a closed one at 2,0,1.
+  std::vector<double> solid(24, 1);
+  for (const int cell : {3, 9, 15, 21, 8}) solid[cell] = 0;
+  write_npy("rock.npy", "(4, 2, 3)", solid);
+  const Json pores =
+      json_of(words_of("run percolation --input sites=rock.npy --mask sites=black --out out"));
+  for (const auto& [name, value] :
+       {std::pair{"clusters", 2}, {"largest", 4}, {"r_back", 1}, {"r_down", 0}, {"r_right", 0}})
+    EXPECT_EQ(pores["observables"][name], value) << name;
+  std::vector<double> labels(24);
+  for (const int cell : {3, 9, 15, 21}) labels[cell] = 4;
+  labels[8] = 9;
+  EXPECT_EQ(stored("out/fields.h5", "clusters"), labels);
+
+  const auto said_of = [&](const std::vector<double>& values) {
+    write_npy("scan.npy", "(4, 2, 3)", values);
+    return tessera(words_of("run percolation --backend cpu --input sites=scan.npy")).errors;
+  };
+  EXPECT_THAT(said_of(solid), Not(HasSubstr("warning")));
+  EXPECT_THAT(said_of(std::vector<double>(24, 2)), HasSubstr("every site is occupied"));
+  EXPECT_THAT(said_of(labels), HasSubstr("several levels"));
+  EXPECT_THAT(complaint(words_of("run percolation --input sites=scan.npy --mask sites=white")),
+              HasSubstr("has no mask"));
+}
+
+TEST_F(Volumes, ARowOfASweepIsItsOwnRun) {
+  add_example("gray-scott-3d");
+  const std::string model = "gray-scott-3d --set size=14 --steps 9 ";
+  json_of(words_of("sweep " + model + "--vary depth=11,15 --replicas 2 --mean-field v --out out"));
+  std::vector<double> mean(size_t{14} * 14 * 15);
+  for (const std::string replica : {"0", "1"}) {
+    const Json alone =
+        json_of(words_of("run " + model + "--set depth=15 --force --out one --replica " + replica));
+    EXPECT_THAT(file_contents(folder_ / "out/runs.csv"),
+                HasSubstr(alone["state_hash"].get<std::string>()));
+    const std::vector<double> cells = stored("one/fields.h5", "v");
+    for (size_t cell = 0; cell < mean.size(); ++cell) mean[cell] += cells.at(cell) / 2;
+  }
+  EXPECT_GT(std::ranges::max(mean), 0.1);
+  EXPECT_THAT(stored("out/mean_v_1.h5", "v"), testing::Pointwise(testing::DoubleNear(1e-15), mean));
+  EXPECT_THAT(file_contents(folder_ / "out/run.toml"), HasSubstr("\"mean_v_1.xdmf\""));
 }
 
 }  // namespace

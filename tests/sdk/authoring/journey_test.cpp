@@ -160,6 +160,7 @@ TEST_F(SlowJourney, FromAnInstallationThatWasMoved) {
   fs::rename(in_home("first"), in_home("moved"));
   expect_cuda_if_there_is_nvcc(travel(in_home("moved"), "network"));
   travel(in_home("moved"), "c");
+  travel(in_home("moved"), "volume");
 }
 
 // The clone is built without CUDA, which must not keep the newcomer's own model from having it.

@@ -44,7 +44,7 @@ TEST_F(New, NamesBecomeTypes) {
 }
 
 TEST_F(New, EveryBlankIsFilled) {
-  for (const std::string kind : {"lattice", "network", "c"}) {
+  for (const std::string kind : {"lattice", "volume", "network", "c"}) {
     ASSERT_EQ(make({kind + "/", "--template", kind}).exit_status, 0);
     int files = 0;
     for (const auto& entry : std::filesystem::directory_iterator(folder_ / kind)) {
@@ -55,11 +55,13 @@ TEST_F(New, EveryBlankIsFilled) {
   }
 }
 
-TEST_F(New, TheLatticeTemplateIsShortAndHasNoCuda) {
-  ASSERT_EQ(make({"plate"}).exit_status, 0);
-  const std::string source = file_contents(folder_ / "plate/plate.cpp");
-  EXPECT_LE(std::count(source.begin(), source.end(), '\n'), 40);
-  EXPECT_THAT(source, Not(testing::ContainsRegex("[Cc][Uu][Dd][Aa]|__device__|thread")));
+TEST_F(New, TheTemplatesOfRulesAreShortAndHaveNoCuda) {
+  for (const std::string kind : {"lattice", "volume"}) {
+    ASSERT_EQ(make({kind, "--template", kind}).exit_status, 0);
+    const std::string source = file_contents(folder_ / kind / (kind + ".cpp"));
+    EXPECT_LE(std::count(source.begin(), source.end(), '\n'), 40);
+    EXPECT_THAT(source, Not(testing::ContainsRegex("[Cc][Uu][Dd][Aa]|__device__|thread")));
+  }
 }
 
 TEST_F(New, UnusableNamesAreRefused) {
