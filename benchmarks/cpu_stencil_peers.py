@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times stencil models on one thread in pystencils, plain C++ and NumPy, each checked by NumPy.
+"""Times stencil models on one thread in pystencils, Devito, plain C++ and NumPy.
 
-Usage: cpu_stencil_peers.py [MODEL...]. Gray-Scott needs pystencils 2 and py-cpuinfo.
+Usage: cpu_stencil_peers.py [MODEL...]. Each is checked by NumPy. Gray-Scott needs pystencils 2 and
+py-cpuinfo, and Devito in three dimensions.
 """
 
 import ctypes
@@ -72,6 +73,44 @@ def gray_scott() -> None:
     report("gray-scott", "pystencils", side**2 * steps, lambda: advance(steps))
 
 
+def gray_scott_3d() -> None:
+    """With Devito's best passes, and the blocks that its most thorough search finds."""
+    import devito
+
+    side, steps = 256, 20
+    devito.configuration["log-level"] = "ERROR"
+    grid = devito.Grid(shape=(side,) * 3, dtype=np.float32)
+    fields = [devito.TimeFunction(name=name, grid=grid, space_order=1) for name in "uv"]
+
+    def moved(field: Array, axis: Array, place: Array) -> Array:
+        places = (place if each is axis else each for each in grid.dimensions)
+        return field[(grid.stepping_dim, *places)]
+
+    seams = [
+        devito.Eq(moved(field, axis, outside), moved(field, axis, inside))
+        for axis in grid.dimensions
+        for field in fields
+        for outside, inside in ((-1, side - 1), (side, 0))
+    ]
+    around = [
+        sum(moved(field, axis, axis + way) for axis in grid.dimensions for way in (-1, 1))
+        for field in fields
+    ]
+    results = stencils.react_3d(fields[0], fields[1], around[0], around[1])
+    step = [devito.Eq(field.forward, result) for field, result in zip(fields, results, strict=True)]
+    operator = devito.Operator(seams + step, opt="advanced")
+
+    start = random.uniform(0.2, 0.4, (2, side, side, side)).astype(np.float32)
+    fields[0].data[0], fields[1].data[0] = start
+    operator.apply(time_m=0, time_M=0)
+    for field, expected in zip(fields, stencils.gray_scott_3d(np, *start), strict=True):
+        np.testing.assert_allclose(np.asarray(field.data[1]), expected, atol=1e-5)
+    operator.apply(time_m=0, time_M=9, autotune=("aggressive", "preemptive"))
+    blocks = operator._state["autotuning"][-1].get("tuned", {})
+    advance = functools.partial(operator.apply, time_m=0, time_M=steps - 1, **blocks)
+    report("gray-scott-3d", "Devito", side**3 * steps, advance)
+
+
 def cahn_hilliard() -> None:
     steps = 1000
     grid = noise(SMALL, -0.1, 0.1)
@@ -104,4 +143,5 @@ def lenia() -> None:
 
 
 if __name__ == "__main__":
-    run_chosen({"gray-scott": gray_scott, "cahn-hilliard": cahn_hilliard, "lenia": lenia})
+    peers = (gray_scott, gray_scott_3d, cahn_hilliard, lenia)
+    run_chosen({peer.__name__.replace("_", "-"): peer for peer in peers})

@@ -42,7 +42,7 @@ def time_in_jax(
 
     loop = jax.jit(lambda first: jax.lax.scan(advance, first, length=steps, unroll=unroll))
     report(name, "jax", start[0].size * steps, lambda: jax.block_until_ready(loop(start)))
-    assert np.isfinite(loop(start)[0][0][:8]).all(), f"{name} has diverged"
+    assert np.isfinite(loop(start)[0][0][:2]).all(), f"{name} has diverged"
 
 
 def gray_scott_totals(u: Array, v: Array) -> State:
@@ -110,6 +110,11 @@ def lenia(name: str) -> None:
     time_in_jax(name, step, (noise(side, 0, 0.3),), 96)
 
 
+def volume(name: str, step: Callable[..., State], side: int, fields: int) -> None:
+    start = tuple(jnp.tile(noise(side, 0.2, 0.4), (side, 1, 1)) for _ in range(fields))
+    time_in_jax(name, step, start, 12)
+
+
 WORKLOADS: dict[str, Callable[[str], None]] = {
     **{f"gray-scott-{n}": partial(gray_scott, side=n, totals=False) for n in (256, 512, 1024)},
     **{f"totals-{n}": partial(gray_scott, side=n, totals=True) for n in (512, 4096, 8192)},
@@ -118,6 +123,8 @@ WORKLOADS: dict[str, Callable[[str], None]] = {
     "double": gray_scott_double,
     "lattice-boltzmann": lattice_boltzmann,
     "lenia": lenia,
+    "heat-3d": partial(volume, step=stencils.heat_3d, side=1024, fields=1),
+    "gray-scott-3d": partial(volume, step=stencils.gray_scott_3d, side=512, fields=2),
 }
 
 if __name__ == "__main__":

@@ -26,6 +26,23 @@ def gray_scott(xp: Any, u: Array, v: Array) -> State:
     )
 
 
+def sum6(xp: Any, grid: Array) -> Array:
+    return sum(xp.roll(grid, shift, axis) for axis in range(3) for shift in (1, -1))
+
+
+def heat_3d(xp: Any, t: Array) -> State:
+    return (0.25 * t + 0.125 * sum6(xp, t),)
+
+
+def react_3d(u: Array, v: Array, around_u: Array, around_v: Array) -> State:
+    """Gray-Scott, given the sums of six neighbours, with the centre's terms collected."""
+    return 0.1 * around_u + u * (0.365 - v * v) + 0.035, 0.05 * around_v + v * (0.605 + u * v)
+
+
+def gray_scott_3d(xp: Any, u: Array, v: Array) -> State:
+    return react_3d(u, v, sum6(xp, u), sum6(xp, v))
+
+
 def cahn_hilliard(xp: Any, c: Array, stored: Stage = lambda stage: stage) -> State:
     """`stored` marks a stage that a compiler should keep, not compute again for each neighbour."""
     return (c + 0.01 * laplacian(xp, stored(c * c * c - c - laplacian(xp, c))),)

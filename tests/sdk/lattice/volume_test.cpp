@@ -18,6 +18,10 @@ const host::LoadedModel& volume_rule(const std::string& name) {
   return load_test_model(test_plugin_file("volume_rules"), name);
 }
 
+const host::LoadedModel& heat_template() {
+  return load_test_model(build_folder() / "example-plugins/heat-3d.so");
+}
+
 struct VolumeCase {
   Place size;
   std::array<std::string, 6> sides;
@@ -306,7 +310,7 @@ TEST_P(Volumes, RefuseWhatTheyCannotDo) {
 
 TEST_P(Volumes, AModeOfHeatDecaysAtItsExactRate) {
   const VolumeCase size = with_sides({16, 12, 20}, "periodic");
-  const ModelRun run(load_test_model(plugin_file("heat-3d")),
+  const ModelRun run(heat_template(),
                      size.settings({{"boundary", "periodic"}}), options());
   const auto angle = [&](int axis) { return 2 * std::numbers::pi / size.size[axis]; };
   const auto mode = PlainVolume<double>{size}.each(
@@ -330,7 +334,7 @@ TEST_P(HugeVolumes, PassTwoToThe32Cells) {
   for (const bool plain : {false, true}) {
     std::optional<ModelRun> run;
     const std::string refused = refusal([&] {
-      run.emplace(load_test_model(plugin_file("heat-3d")), size.settings({{"boundary", "no-flux"}}),
+      run.emplace(heat_template(), size.settings({{"boundary", "no-flux"}}),
                   options({.plain = plain}));
     });
     if (!refused.empty()) GTEST_SKIP() << refused;

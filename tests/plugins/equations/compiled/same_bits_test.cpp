@@ -26,7 +26,7 @@ TEST(GeneratedRule, HoldsNoNameTextOrParameterValueOfTheFile) {
   };
   const std::string tame = source("a", "'tame'", "1");
   EXPECT_THAT(tame, testing::HasSubstr("struct Rule"));
-  EXPECT_EQ(source("__asm__volatile", R"("\"); }\n#include </etc/passwd>\n/* \\")", "0.125"), tame);
+  EXPECT_EQ(source("asm__volatile", R"("\"); }\n#include </etc/passwd>\n/* \\")", "0.125"), tame);
 }
 
 /// Everything that a user can see of a run.

@@ -104,7 +104,9 @@ TEST(TextModel, AFixedFieldIsAnInputThatLaterLinesSeeAndCanBePainted) {
   const TempFolder folder;
   const auto model = text_model("du/dt = k\n", "k = 9\nu = 10 * k + Lx\n",
                                 "[observables]\nprobe = 'at(u, 2.5, 0.5)'");
-  const ModelRun run(model, {}, {.inputs = {{"k", folder.write("k.csv", "1,2,3\n4,5,6\n")}}});
+  const auto file = folder.write(
+      "k.asc", "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2 3\n4 5 6\n");
+  const ModelRun run(model, {}, {.inputs = {{"k", file}}});
   EXPECT_THAT(run.field("u"), ElementsAre(13, 23, 33, 43, 53, 63));
   run->step(1);
   run.write("k", {0, 0, 100, 0, 0, 0});

@@ -108,28 +108,54 @@ class VolumeThread {
   }
 
   __device__ __forceinline__ void run() {
-    const int steps = pass_.steps;
-    const int reach = steps * kReach<Rule>;
+    const int reach = pass_.steps * kReach<Rule>;
+    const RowRange turns = slices_.widened(reach);
+    const RowRange plain = turns.within(plain_turns());
     Windows<0> windows[Shape::kDepth] = {};
-    Slice<0> ahead = load(slices_.first - reach);
-#pragma unroll Shape::kTurnsUnrolled
-    for (int newest = slices_.first - reach; newest < slices_.end + reach; ++newest) {
-      Slice<0> slice = ahead;
-      ahead = load(newest + 1);
+    Slice<0> ahead = load<false>(turns.first);
+    for (int newest = turns.first; newest < turns.end;) {
+      // From the start of the ring, the places in shared memory are constants.
+      constexpr int kUnrolled = Shape::kTurnsUnrolled;
+      if ((kUnrolled == 1 || ring_ == 0) && plain.holds(newest)) {
+        for (; newest + kUnrolled <= plain.end; newest += kUnrolled) {
+          if constexpr (kUnrolled == kRing) ring_ = 0;
 #pragma unroll
-      for (int step = 0; step < Shape::kDepth; ++step) {
-        if (step == 0 || step < steps)
-          slice = take_stages(windows[step], slice, step, newest - step * kReach<Rule>);
+          for (int turn = 0; turn < kUnrolled; ++turn) take_turn<true>(windows, ahead, newest + turn);
+        }
       }
-      if (newest - reach >= slices_.first) store(slice, newest - reach);
-      ring_ = ring_ + 1 == kRing ? 0 : ring_ + 1;
-      // With more levels, another's barrier stands between reading a slot and filling it again.
-      if (kStages<Rule> == 1 && steps == 1) __syncthreads();
+      if (newest < turns.end) take_turn<false>(windows, ahead, newest++);
     }
     pass_.report(faults_);
   }
 
  private:
+  /// Most turns meet no wall and take no totals, and asking would cost as much as a small rule.
+  __device__ __forceinline__ RowRange plain_turns() const {
+    if (meets_sides_ || meets_ends_ || has_fixed_cells_ || !in_packets() || pass_.measures() ||
+        pass_.steps != Shape::kDepth) {
+      return {};
+    }
+    constexpr int kWholeReach = Shape::kDepth * kReach<Rule>;
+    if (pass_.geometry.wraps_z()) return slices_.widened(kWholeReach);
+    return {kWholeReach + kLargestRadius<Rule>, pass_.geometry.depth - kLargestRadius<Rule>};
+  }
+
+  template <bool kPlain>
+  __device__ __forceinline__ void take_turn(Windows<0> (&windows)[Shape::kDepth], Slice<0>& ahead,
+                                            int newest) {
+    const int steps = kPlain ? Shape::kDepth : pass_.steps;
+    Slice<0> slice = ahead;
+    ahead = load<kPlain>(newest + 1);
+#pragma unroll
+    for (int step = 0; step < Shape::kDepth; ++step) {
+      if (step == 0 || step < steps)
+        slice = take_stages<kPlain>(windows[step], slice, step, newest - step * kReach<Rule>);
+    }
+    const int made = newest - steps * kReach<Rule>;
+    if (made >= slices_.first) store<kPlain>(slice, made);
+    ring_ = ring_ + 1 == kRing ? 0 : ring_ + 1;
+  }
+
   __device__ __forceinline__ static int lane() { return threadIdx.x % cuda::kWarpLanes; }
   __device__ __forceinline__ static int warp() { return threadIdx.x / cuda::kWarpLanes; }
   __device__ __forceinline__ static std::uint32_t bit(int i, int j) {
@@ -153,6 +179,7 @@ class VolumeThread {
     return pass_.geometry.width % kColumns == 0;
   }
 
+  template <bool kPlain>
   __device__ __forceinline__ Slice<0> load(int z) const {
     const Geometry& geometry = pass_.geometry;
     const std::uint32_t* const source = pass_.source_row(z * geometry.height);
@@ -173,7 +200,7 @@ class VolumeThread {
         }
       }
     };
-    if (in_packets()) {
+    if (kPlain || in_packets()) {
       read(Packet<kColumns>{});
     } else {
       read(Packet<1>{});
@@ -183,6 +210,7 @@ class VolumeThread {
     return slice;
   }
 
+  template <bool kPlain>
   __device__ __forceinline__ void store(const Slice<0>& slice, int z) {
     std::uint32_t* const target = pass_.target_row(z * pass_.geometry.height);
     const int pitch = pass_.geometry.pitch;
@@ -203,7 +231,7 @@ class VolumeThread {
         }
       });
     };
-    if (in_packets()) {
+    if (kPlain || in_packets()) {
       write(Packet<kColumns>{});
     } else {
       write(Packet<1>{});
@@ -345,34 +373,25 @@ class VolumeThread {
   __device__ __forceinline__ void keep_fixed_cells(Slice<0>& slice, int z) const {
     const bool all = z >= 0 && pass_.geometry.fixes_slice(z);
     if (!all && fixed_ == 0) return;
-    const Slice<0> kept = load(z);
+    const Slice<0> kept = load<false>(z);
     for_each_cell([&](int i, int j) {
       if (all || (fixed_ & bit(i, j)) != 0) slice.row[j].cell[i] = kept.row[j].cell[i];
     });
   }
 
   /// Takes in the slice at `newest`, and gives the step's result at a reach before that.
-  template <int kStage>
+  template <bool kPlain, int kStage>
   __device__ __forceinline__ Slice<0> take_stages(Windows<kStage>& windows, Slice<kStage> slice,
                                                   int step, int newest) {
     using Cell = StageInput<Rule, kStage>;
     constexpr int kFar = kRadius<Rule, kStage>;
     constexpr int kNext = (kStage + 1) % kStages<Rule>;
     const Geometry& geometry = pass_.geometry;
-    if (meets_sides_) mend_sides(slice, step, wrap(newest, geometry.depth));
-#pragma unroll
-    for (int j = 0; j < kRows; ++j) {
-      if (Edges<Rule, kStage>::holds(j)) show(slice.row[j], step, slot_, j);
-    }
-    if (meets_ends_) show_ghost_rows(slice, step, wrap(newest, geometry.depth));
-    __syncthreads();
-
+    if (!kPlain && meets_sides_) mend_sides(slice, step, wrap(newest, geometry.depth));
     Near<kStage> near;
+    const auto gather = [&](int k, const Slice<kStage>& own) {
 #pragma unroll
-    for (int k = 0; k <= 2 * kFar; ++k) {
-#pragma unroll
-      for (int j = 0; j < kRows; ++j)
-        near.row[k][kFar + j] = k < 2 * kFar ? windows.slice[k % (2 * kFar)].row[j] : slice.row[j];
+      for (int j = 0; j < kRows; ++j) near.row[k][kFar + j] = own.row[j];
 #pragma unroll
       for (int j = 0; j < kFar; ++j) {
         near.row[k][j] =
@@ -380,9 +399,20 @@ class VolumeThread {
         near.row[k][kFar + kRows + j] =
             shown<kStage>(step, 2 * kFar - k, tessera::min(warp() + 1, Shape::kWarps - 1), j);
       }
+    };
+    // The older slices are read before the barrier, which so also guards filling their slots again.
+#pragma unroll
+    for (int k = 0; k < 2 * kFar; ++k) gather(k, windows.slice[k]);
+#pragma unroll
+    for (int j = 0; j < kRows; ++j) {
+      if (Edges<Rule, kStage>::holds(j)) show(slice.row[j], step, slot_, j);
     }
+    if (!kPlain && meets_ends_) show_ghost_rows(slice, step, wrap(newest, geometry.depth));
+    __syncthreads();
+    gather(2 * kFar, slice);
     const int z = newest - kFar;
-    if (!geometry.wraps_z() && (z < kFar || z >= geometry.depth - kFar)) mend_slices(near, step, z);
+    if (!kPlain && !geometry.wraps_z() && (z < kFar || z >= geometry.depth - kFar))
+      mend_slices(near, step, z);
 
     Cell wide[2 * kFar + 1][kRows + 2 * kFar][kColumns + 2 * kFar];
 #pragma unroll
@@ -405,7 +435,7 @@ class VolumeThread {
     };
 
     const int place = wrap(z, geometry.depth);
-    if constexpr (kStage == 0 && kMeasuresSources<Rule>) {
+    if constexpr (!kPlain && kStage == 0 && kMeasuresSources<Rule>) {
       measure(step, z, [&](int i, int j, auto sink) {
         std::uint32_t faults = 0;
         measure_around(Context<Rule>{rule_, pass_, faults}, around(i, j), step, x_[i],
@@ -421,10 +451,10 @@ class VolumeThread {
       if (owns(i, j) && slices_.holds(z)) faults_ |= faults;
     });
     if constexpr (kNext != 0) {
-      return take_stages(windows.later, next, step, z);
+      return take_stages<kPlain>(windows.later, next, step, z);
     } else {
-      if (has_fixed_cells_) keep_fixed_cells(next, z);
-      if constexpr (kMeasuresResults<Rule>) {
+      if (!kPlain && has_fixed_cells_) keep_fixed_cells(next, z);
+      if constexpr (!kPlain && kMeasuresResults<Rule>) {
         measure(step, z, [&](int i, int j, auto sink) {
           measure_word(rule_, next.row[j].cell[i], ~0U, sink);
           return 0U;
