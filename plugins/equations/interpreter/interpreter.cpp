@@ -116,8 +116,8 @@ Interpreter::Interpreter(const Program& program)
   for (std::size_t index = 0; index < program.stages.size(); ++index) {
     const Stage& stage = program.stages[index];
     const CellLayout& reads = cells[index];
-    StageCode& made =
-        stages_.emplace_back(StageCode{stage.radius, reads, code(stage.update, reads, cells[index + 1])});
+    StageCode& made = stages_.emplace_back(
+        StageCode{stage.radius, reads, code(stage.update, reads, cells[index + 1])});
     std::ranges::transform(stage.beyond, made.beyond.begin(),
                            [&](const Block& wall) { return code(wall, reads, reads); });
   }

@@ -46,7 +46,8 @@ class TextRule final : public lattice::AnyRule {
     const lattice::Geometry& geometry = grid.geometry();
     setting_.size = {geometry.width, geometry.height, geometry.depth};
     setting_.wraps = {geometry.wraps_x(), geometry.wraps_y(), geometry.wraps_z()};
-    instance_ = std::make_shared<Instance>(definition_.interpreter, grid.host(), definition_.has_warned);
+    instance_ =
+        std::make_shared<Instance>(definition_.interpreter, grid.host(), definition_.has_warned);
     for (const Field& field : program_.fields) {
       if (instance_->inputs.emplace_back(grid.input(field.name)) && !field.takes_input) {
         throw invalid(field.name, " cannot be an input, since start looks at its neighbours; ",

@@ -49,10 +49,10 @@ CpuTiling::CpuTiling(const RowKernels& kernels, const Job& job, cpu::Isa isa, un
   if (holds_all_rows) return;
 
   if (geometry.volume) {
-    // The slices of all levels should fit the second-level cache, but the halo must cost little.
-    constexpr int kLines = 32;
+    // The slices of all levels should fit the caches, but the halo must cost little.
+    const int most_lines = geometry.planes <= 2 ? 64 : 32;
     all_lines_ = {0, geometry.height};
-    tiles_of_lines_ = divide_up(geometry.height, max(kLines, 4 * reach));
+    tiles_of_lines_ = divide_up(geometry.height, max(most_lines, 4 * reach));
     lines_ = divide_up(geometry.height, tiles_of_lines_);
     tiles_of_lines_ = divide_up(geometry.height, lines_);
     slab_lines = lines_ + 2 * reach;

@@ -233,12 +233,14 @@ TEST_P(Volumes, ConvolutionsGroundAndReadTotalsEqualPlainLoops) {
 }
 
 TEST_P(Volumes, FastAndPlainPathsAgreeOnManyTiles) {
-  const Place size = GetParam() == "cuda" ? Place{301, 203, 150} : Place{290, 37, 20};
+  const Place size = GetParam() == "cuda" ? Place{301, 203, 150} : Place{290, 69, 14};
   for (const char* boundary : {"periodic", "given"}) {
     for (const char* name : {"churn", "ferry"})
       expect_plain_bits(
           volume_rule(name),
-          with_sides({size[0] + (*name == 'c' ? 1 : 0), size[1], size[2]}, boundary).settings(),
+          with_sides({size[0] + ((*name == 'c') == (*boundary == 'g') ? 1 : 0), size[1], size[2]},
+                     boundary)
+              .settings(),
           options({.threads = 2}), 4);
   }
 }
@@ -310,8 +312,7 @@ TEST_P(Volumes, RefuseWhatTheyCannotDo) {
 
 TEST_P(Volumes, AModeOfHeatDecaysAtItsExactRate) {
   const VolumeCase size = with_sides({16, 12, 20}, "periodic");
-  const ModelRun run(heat_template(),
-                     size.settings({{"boundary", "periodic"}}), options());
+  const ModelRun run(heat_template(), size.settings({{"boundary", "periodic"}}), options());
   const auto angle = [&](int axis) { return 2 * std::numbers::pi / size.size[axis]; };
   const auto mode = PlainVolume<double>{size}.each(
       [&](int x, int y, int z) { return std::sin(angle(0) * x + angle(1) * y + angle(2) * z); });

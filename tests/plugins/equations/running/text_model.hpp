@@ -16,7 +16,7 @@ inline host::LoadedModel text_model(const std::string& equations, const std::str
   setenv("TESSERA_KERNELS", "interpreted", 1);
   host::RunSpec spec;
   spec.source = {"trial.toml", "[model]\nequations = '''\n" + equations + "'''\nstart = '''\n" +
-                                       start + "'''\n" + keys + "\n"};
+                                   start + "'''\n" + keys + "\n"};
   return host::load_unprobed(plugin_file("equations"), spec);
 }
 

@@ -23,8 +23,9 @@ struct TileSizes {
   static constexpr bool kWide = kLargestRadius<Rule> > kLargestBlockRadius;
   /// Unrolled over more planes than this, the vector kernels take minutes to compile.
   static constexpr bool kTiled = kPlanes<Rule> <= 64 && kReach<Rule> <= 128;
-  static constexpr int kDepth =
-      tessera::max(1, (kVolume<Rule> ? 4 : (kPlanes<Rule> <= 2 ? 16 : 8)) / kReach<Rule>);
+  static constexpr int kWholeReach =
+      kPlanes<Rule> <= 2 ? (kVolume<Rule> ? 6 : 16) : (kVolume<Rule> ? 4 : 8);
+  static constexpr int kDepth = tessera::max(1, kWholeReach / kReach<Rule>);
   static constexpr int kGrain = kWide ? kConvolvedGrain : kTileGrain;
   /// The widest span: a level's rows fit the first-level cache, and all levels the second.
   static constexpr int kWidest =

@@ -120,7 +120,8 @@ class VolumeThread {
         for (; newest + kUnrolled <= plain.end; newest += kUnrolled) {
           if constexpr (kUnrolled == kRing) ring_ = 0;
 #pragma unroll
-          for (int turn = 0; turn < kUnrolled; ++turn) take_turn<true>(windows, ahead, newest + turn);
+          for (int turn = 0; turn < kUnrolled; ++turn)
+            take_turn<true>(windows, ahead, newest + turn);
         }
       }
       if (newest < turns.end) take_turn<false>(windows, ahead, newest++);
