@@ -76,22 +76,25 @@ std::optional<Term> function_of(const std::string& name, const std::vector<Term>
   const auto is = [&](size_t count, std::initializer_list<std::string_view> names) {
     return given.size() == count && is_among(name, names);
   };
-  if (is(1, {"exp", "log", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos",
-             "atan", "sign", "floor", "ceil"}) ||
-      is(2, {"atan2", "min", "max", "fmod", "hypot"}) || is(3, {"clamp"})) {
+  if (is(1, {"exp", "expm1", "log", "log1p", "log2", "log10", "sqrt", "cbrt"}) ||
+      is(1, {"sin", "cos", "tan", "asin", "acos", "atan"}) ||
+      is(1, {"sinh", "cosh", "tanh", "asinh", "acosh", "atanh"}) ||
+      is(1, {"sign", "floor", "ceil", "round", "trunc"}) ||
+      is(2, {"atan2", "min", "max", "fmod", "hypot"})) {
     return called(name, given);
   }
-  if (is(1, {"fabs"}) || is(2, {"fmin", "fmax"})) return called(name.substr(1), given);
+  if (is(1, {"fabs"})) return called("abs", given);
+  // These pass over a NaN, and patterns rely on it. The language's min and max do if it comes last.
+  if (is(3, {"clamp"})) return called("min", {given[2], called("max", {given[1], given[0]})});
+  if (is(2, {"fmin", "fmax"})) {
+    if (parse_number(given[0].text)) return called(name.substr(1), given);
+    if (parse_number(given[1].text)) return called(name.substr(1), {given[1], given[0]});
+    return called("if",
+                  {joined(given[0], "==", given[0]), called(name.substr(1), given), given[1]});
+  }
   if (is(2, {"pow", "powr", "pown"})) return joined(given[0], "^", given[1]);
   if (is(1, {"exp2", "exp10"})) return joined({name.substr(3)}, "^", given[0]);
-  if (is(1, {"log2", "log10"}))
-    return joined(called("log", given), "/", called("log", {{name.substr(3)}}));
   if (is(1, {"rsqrt"})) return joined({"1"}, "/", called("sqrt", given));
-  if (is(1, {"round", "trunc"})) {
-    const Term size = called("abs", given);
-    return joined(called("sign", given), "*",
-                  called("floor", {name == "round" ? joined(size, "+", {"0.5"}) : size}));
-  }
   if (is(2, {"step"})) return joined(given[1], ">=", given[0]);
   if (is(3, {"mad", "fma"})) return joined(joined(given[0], "*", given[1]), "+", given[2]);
   if (is(3, {"mix"}))
@@ -196,7 +199,7 @@ class FormulaRun {
   void pass_on_remarks() {
     for (; remarked_ <= next_; ++remarked_) {
       for (const Remark& remark : tokens_[remarked_].remarks)
-        equations_.comment(remark.text, remark.follows_code);
+        equations_.comment(remark.text, remark.follows_code && remarked_ <= end_of_definition_);
     }
   }
 
@@ -327,7 +330,10 @@ class FormulaRun {
       throw unexpected("'='");
     if (symbol.empty()) symbol = take().text;
     Operand value = symbol.ends_with('=') ? expression() : whole_operand(1);
-    if (symbol != "=") value = combined(loaded(name, *variable, index), symbol.substr(0, 1), value);
+    const bool is_first_term =
+        symbol == "+=" && !variable->is_integer && variable->elements[index].term.text == "0";
+    if (symbol != "=" && !is_first_term)
+      value = combined(loaded(name, *variable, index), symbol.substr(0, 1), value);
     store(name, *variable, index, value);
   }
 
@@ -347,6 +353,7 @@ class FormulaRun {
       const auto& [condition, holds] = conditions_[level - 1];
       term = called("if", {condition, holds ? term : old, holds ? old : term});
     }
+    if (term.text != "0") end_of_definition_ = next_ + 1;
     element = {term.text == "0"
                    ? term
                    : equations_.define(variable.is_array ? fmt::format("{}_{}", name, index) : name,
@@ -402,10 +409,10 @@ class FormulaRun {
 
   [[nodiscard]] Operand chosen(const Operand& condition, const Operand& then,
                                const Operand& otherwise) const {
-    const bool are_integers = then.integer && otherwise.integer;
-    if (condition.integer && are_integers) return *condition.integer != 0 ? then : otherwise;
+    if (condition.integer && then.integer && otherwise.integer)
+      return *condition.integer != 0 ? then : otherwise;
     return {.term = called("if", {condition.term, as_number(then), as_number(otherwise)}),
-            .varies_whole = are_integers};
+            .varies_whole = then.is_whole() && otherwise.is_whole()};
   }
 
   Operand binary(int least_rank) {
@@ -495,7 +502,7 @@ class FormulaRun {
     } while (accept(","));
     expect(")");
     if (name == "select" && arguments.size() == 3 && arguments[2].is_truth) {
-      return {chosen(arguments[2], arguments[1], arguments[0]).term};
+      return chosen(arguments[2], arguments[1], arguments[0]);
     }
     const std::map<std::string, std::string> comparisons = {
         {"isgreater", ">"},    {"isgreaterequal", ">="}, {"isless", "<"},
@@ -524,6 +531,7 @@ class FormulaRun {
   std::vector<std::pair<Term, bool>> conditions_;  ///< and whether each holds in this branch
   size_t next_ = 0;
   size_t remarked_ = 0;
+  size_t end_of_definition_ = 0;  ///< the token after the last statement that became one
   uint64_t tokens_run_ = 0;
   int depth_ = 0;
 };

@@ -64,7 +64,8 @@ std::optional<Term> Keywords::parameter(const std::string& name) const {
 
 Term Keywords::position(int axis) {
   if (axis >= dimensions_) return {"0"};
-  constexpr const char* shares[] = {"column / width", "(height - 1 - row) / height", "layer / depth"};
+  constexpr const char* shares[] = {"column / width", "(height - 1 - row) / height",
+                                    "layer / depth"};
   const std::string name = fmt::format("_{}_pos", axis_letters[axis]);
   if (!defined_.contains(name)) defined_[name] = equations_.define(name, {shares[axis]});
   return defined_[name];

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "host/base/names.hpp"
@@ -32,9 +33,6 @@ const Element& rule_of(const VtkImage& image) {
                     type == "kernel"    ? "a whole OpenCL kernel"
                     : type == "inbuilt" ? "built into Ready"
                                         : excerpt(type)));
-  }
-  if (const std::string kind = rule.word_or("neighborhood_type", "vertex"); kind != "vertex") {
-    throw rule.refusal("the neighborhood_type " + excerpt(kind) + " cannot be converted");
   }
   const Extents& size = image.size();
   if ((size[0] == 1 && size[1] > 1) || (size[1] == 1 && size[2] > 1)) {
@@ -88,12 +86,9 @@ class Conversion {
     const std::vector<Assignment> overlays = read_overlays();
     convert_formula(formula_, keywords_, equations_);
     const std::string start = start_with(overlays);
-    const bool wraps = rule_.truth_or("wrap", true);
-    if (!wraps) {
-      result_.notes.emplace_back(
-          "the walls let nothing through, while Ready repeats the cells at an edge, so results "
-          "near them differ");
-    }
+    const bool wraps = rule_.truth_or("wrap", true, "1");
+    note_differences(wraps);
+    if (keywords_.dimensions() == 3) note_slice();
     if (!inputs_.empty()) add_run_file();
 
     const Extents& size = image_.size();
@@ -112,6 +107,31 @@ class Conversion {
   }
 
  private:
+  void note_differences(bool wraps) {
+    if (!wraps) {
+      result_.notes.emplace_back(
+          "the walls are no-flux, while Ready repeats the cells at an edge, along x in blocks of "
+          "four, so results near them differ");
+    } else if (!std::ranges::all_of(image_.size(), std::has_single_bit<uint64_t>)) {
+      result_.notes.emplace_back(
+          "the grid is periodic, while Ready wraps only sides that are powers of two correctly");
+    }
+    if (const std::string kind = rule_.word_or("neighborhood_type", "vertex"); kind != "vertex")
+      result_.notes.push_back("the neighborhood_type " + excerpt(kind) +
+                              " is ignored, as in Ready");
+  }
+
+  // Ready writes a parameter into its kernel with eight decimals.
+  double value_of(const Element& parameter, const std::string& name) {
+    const double typed = parameter.number_in(parameter.text, name);
+    const double used = parse_number(fmt::format("{:.8f}", typed)).value_or(typed);
+    if (std::abs(used - typed) <= 1e-6 * std::abs(typed)) return typed;
+    result_.notes.push_back(
+        fmt::format("{} is {}, not {}, since Ready computes with eight decimals", name,
+                    format_number(used), format_number(typed)));
+    return used;
+  }
+
   void read_parameters() {
     for (const Element& parameter : rule_.children) {
       if (parameter.name != "param") continue;
@@ -122,10 +142,10 @@ class Conversion {
       }
       if (keywords_.parameter(name) || keywords_.chemical(name))
         throw parameter.refusal("the name " + excerpt(name) + " is used twice");
-      const double value = parameter.number_in(parameter.text, name);
+      const double value = value_of(parameter, name);
       const std::string own = keywords_.add_parameter(name);
       const bool is_spacing = own == "dt" || own == "dx";
-      if (is_spacing && value <= 0) throw parameter.refusal(name + " must be above 0");
+      if (is_spacing && value <= 0) throw parameter.refusal(name + " must be at least 1e-8");
       if (own != name && !is_spacing)
         result_.notes.push_back(fmt::format("the parameter {} is called {}", name, own));
       (is_spacing ? spacings_ : parameters_) += fmt::format("{} = {}\n", own, toml_real(value));
@@ -139,7 +159,7 @@ class Conversion {
   }
 
   [[nodiscard]] bool is_generated() const {
-    return generator() != nullptr && generator()->truth_or("apply_when_loading", false);
+    return generator() != nullptr && generator()->truth_or("apply_when_loading", false, "true");
   }
 
   // A generator that Ready does not apply still gives a start for other sizes and seeds.
@@ -165,7 +185,7 @@ class Conversion {
       if (!is_generated()) add_input(field, stored(chemical));
       if (is_used && !mentions(first_use->value.text, field)) continue;
       Term below{"0"};
-      if (is_generated() && !generator()->truth_or("zero_first", true)) {
+      if (is_generated() && !generator()->truth_or("zero_first", true, "false")) {
         const std::vector<double> values = stored(chemical);
         if (std::ranges::count(values, values[0]) == std::ssize(values)) {
           below = literal(values[0]);
@@ -179,8 +199,8 @@ class Conversion {
       start += fmt::format("{} = {}\n", field, below.text);
     }
     for (const Assignment& overlay : overlays) {
-      start += fmt::format("{} = {}\n", keywords_.chemicals()[overlay.chemical].second.text,
-                           overlay.value.text);
+      const Term& field = keywords_.chemicals()[overlay.chemical].second;
+      start += statement_text(field.text, overlay.value.text) + '\n';
     }
     return start;
   }
@@ -216,6 +236,18 @@ class Conversion {
 
   [[nodiscard]] double setting_or(const char* name, double absent) const {
     return setting(name) != nullptr ? setting(name)->number("value") : absent;
+  }
+
+  // The middle of a volume may be empty.
+  void note_slice() {
+    const Element* chosen = setting("slice_3D_axis");
+    const std::string name = chosen != nullptr ? chosen->word("value") : "z";
+    const double position = std::clamp(setting_or("slice_3D_position", 0.5), 0.0, 1.0);
+    if (name != "x" && name != "y" && (name != "z" || position == 0.5)) return;
+    const auto side = static_cast<double>(image_.size()[name[0] - 'x']);
+    const double plane = std::min(std::floor(position * side), side - 1);
+    result_.notes.push_back(fmt::format("for the plane that Ready shows, add --slice {}={}", name,
+                                        format_number(name == "y" ? side - 1 - plane : plane)));
   }
 
   [[nodiscard]] uint64_t steps() const {

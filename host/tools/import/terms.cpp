@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <sstream>
 
@@ -13,13 +14,16 @@
 namespace tessera::host::ready {
 namespace {
 
+constexpr size_t widest_line = 96;
 constexpr size_t longest_term = 64 << 10;
 constexpr size_t longest_equations = 256 << 10;
 
 // Those that the language keeps, and those that the converted text needs as they are.
 constexpr const char* names_of_the_language =
-    "t step time pi dx dt size width height depth column row layer boundary kernels observables "
-    "next and or not if exp log sqrt sin cos tan sinh cosh tanh asin acos atan atan2 abs sign floor "
+    "t step steps dimensions time pi dx dt size width height depth column row layer boundary "
+    "kernels observables "
+    "next and or not if exp log sqrt sin cos tan sinh cosh tanh asin acos atan atan2 abs sign "
+    "floor "
     "ceil clamp min max fmod hypot lap lap9 lap27 d_dx d_dy d_dz";
 
 Binding binding_of(const std::string& symbol) {
@@ -36,7 +40,41 @@ Term checked(Term term) {
   return term;
 }
 
+// How loosely the text holds together at that place, from 0; none where no line may end.
+std::optional<int> cost_of_break(std::string_view text, size_t at) {
+  if (text[at] != ' ') return std::nullopt;
+  if (text[at - 1] == ',') return 0;
+  const size_t kind = std::string_view("+-*/").find(text[at + 1]);
+  if (kind == std::string_view::npos || text[at + 2] != ' ') return std::nullopt;
+  return kind < 2 ? 1 : 2;
+}
+
+std::string folded_lines(std::string_view rest) {
+  std::string lines;
+  while (rest.size() > widest_line) {
+    size_t cut = 0;
+    int least_cost = INT_MAX;
+    int depth = 0;
+    for (size_t at = 0; at + 2 < rest.size() && (at <= widest_line || cut == 0); ++at) {
+      if (rest[at] == '(' || rest[at] == '[') ++depth;
+      if (rest[at] == ')' || rest[at] == ']') --depth;
+      const std::optional<int> cost = at < widest_line / 3 ? std::nullopt : cost_of_break(rest, at);
+      if (!cost || 3 * depth + *cost > least_cost) continue;
+      least_cost = 3 * depth + *cost;
+      cut = at;
+    }
+    if (cut == 0) break;
+    lines.append(rest.substr(0, cut)).append("\n   ");
+    rest.remove_prefix(cut);
+  }
+  return lines.append(rest);
+}
+
 }  // namespace
+
+std::string statement_text(const std::string& left_side, const std::string& value) {
+  return folded_lines(left_side + " = " + value);
+}
 
 Term literal(double number) {
   if (!std::isfinite(number)) throw bad_input("a number of the pattern is out of range");
@@ -101,7 +139,7 @@ void Equations::comment(const std::string& remark, bool ends_the_last_line) {
 std::string Equations::text() const {
   std::string all;
   for (const Line& line : lines_) {
-    if (!line.left_side.empty()) all += line.left_side + " = " + line.value;
+    if (!line.left_side.empty()) all += statement_text(line.left_side, line.value);
     if (!line.remark.empty()) all += (line.left_side.empty() ? "# " : "  # ") + line.remark;
     all += '\n';
   }

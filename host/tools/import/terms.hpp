@@ -29,6 +29,8 @@ struct Term {
 /// With one of the language's binary operators. The order of operations is kept.
 [[nodiscard]] Term joined(const Term& left, const std::string& symbol, const Term& right);
 [[nodiscard]] Term called(const std::string& function, const std::vector<Term>& arguments);
+/// Over several lines, if it is long.
+[[nodiscard]] std::string statement_text(const std::string& left_side, const std::string& value);
 
 /// Statements and comments, in order, and the names that they have taken.
 class Equations {

@@ -33,6 +33,15 @@ size_t symbol_length(std::string_view text) {
   return length;
 }
 
+// As in C, a backslash at the end of a line continues it.
+size_t line_comment_length(std::string_view text) {
+  for (size_t start = 0;;) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    if (end == text.size() || !trim(text.substr(start, end - start)).ends_with('\\')) return end;
+    start = end + 1;
+  }
+}
+
 void add_remarks(std::string_view comment, bool follows_code, std::vector<Remark>& remarks) {
   std::istringstream lines{std::string(comment)};
   for (std::string line; std::getline(lines, line); follows_code = false) {
@@ -53,7 +62,7 @@ std::vector<Token> tokens_of(const Element& formula) {
     size_t length = rest.starts_with(no_break_space) ? no_break_space.size() : 1;
     const bool follows_code = !tokens.empty() && tokens.back().line == next.line;
     if (rest.starts_with("//")) {
-      length = std::min(rest.find('\n'), rest.size());
+      length = line_comment_length(rest);
       add_remarks(rest.substr(2, length - 2), follows_code, next.remarks);
     } else if (rest.starts_with("/*")) {
       const size_t end = rest.find("*/", 2);

@@ -75,12 +75,19 @@ std::string Element::word_or(const std::string& attribute, const std::string& ab
   return attributes.contains(attribute) ? attributes.at(attribute) : absent;
 }
 
-// Ready takes only one spelling for each, and anything else as the opposite or the default.
-bool Element::truth_or(const std::string& attribute, bool absent) const {
-  const std::string typed = lower_case(word_or(attribute, absent ? "1" : "0"));
-  if (typed == "1" || typed == "true") return true;
-  if (typed == "0" || typed == "false") return false;
-  throw refusal(fmt::format("{} is {}, neither true nor false", attribute, excerpt(typed)));
+bool Element::truth_or(const std::string& attribute, bool absent, const std::string& known) const {
+  if (!attributes.contains(attribute)) return absent;
+  const std::string& typed = attributes.at(attribute);
+  const auto truth_of = [&](const std::string& word) {
+    if (word == "1" || word == "true") return true;
+    if (word == "0" || word == "false") return false;
+    throw refusal(fmt::format("{} is {}, neither true nor false", attribute, excerpt(typed)));
+  };
+  const bool meant = truth_of(lower_case(typed));
+  if (typed == known || meant != truth_of(known)) return meant;
+  throw refusal(
+      fmt::format(R"({0}="{1}" is ambiguous, since Ready takes it as {2}; write {0}="{3}")",
+                  attribute, typed, !meant, known));
 }
 
 double Element::number(const std::string& attribute) const {

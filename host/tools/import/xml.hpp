@@ -28,7 +28,9 @@ struct Element {
 
   [[nodiscard]] std::string word(const std::string& attribute) const;
   [[nodiscard]] std::string word_or(const std::string& attribute, const std::string& absent) const;
-  [[nodiscard]] bool truth_or(const std::string& attribute, bool absent) const;
+  /// Ready knows one spelling, and takes any other as its opposite, even one that means the same.
+  [[nodiscard]] bool truth_or(const std::string& attribute, bool absent,
+                              const std::string& known) const;
   [[nodiscard]] double number(const std::string& attribute) const;
   /// A whole number from 0 to `most`.
   [[nodiscard]] uint64_t count(const std::string& attribute, uint64_t most) const;
