@@ -1,36 +1,15 @@
-// A libFuzzer target for each parser, chosen by TESSERA_FUZZ_TARGET. scripts/fuzz builds and runs
-// it. A parser may refuse its input, but must not crash, hang, or return something inconsistent.
-#include <sys/mman.h>
-
+// The fuzz targets of the parsers of tables, graphs, images and rasters.
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
 
-#include "host/base/error.hpp"
-#include "host/base/file_handle.hpp"
-#include "host/base/memory.hpp"
 #include "host/formats/graphs/graph.hpp"
 #include "host/formats/rasters/image.hpp"
 #include "host/formats/rasters/raster.hpp"
 #include "host/formats/text/table.hpp"
+#include "tests/fuzz/driver.hpp"
 
 namespace tessera::host {
-
-// These stand in for memory.cpp. On so small a machine, an allocation that was not checked first
-// exceeds the fuzzer's limit.
-uint64_t free_memory(const std::filesystem::path& /*root*/) { return 16 << 20; }
-
-void require_memory(uint64_t bytes, std::string_view what) {
-  if (bytes > free_memory()) throw bad_input(std::string(what));
-}
-
 namespace {
-
-using Path = std::filesystem::path;
-
-void expect(bool condition) {
-  if (!condition) std::abort();
-}
 
 void check(const Table& table) {
   expect(table.cells.size() == table.columns.size() * table.lines.size());
@@ -56,9 +35,14 @@ void check(const Graph& graph) {
   }
 }
 
+}  // namespace
+
 // Each goes through the public reader, so that telling formats apart is fuzzed too. The seeds lead
 // it to the parser. The file's length chooses a graph's flags.
-void read_as(std::string_view target, const Path& file, std::size_t size) {
+void fuzz(std::string_view target, std::string_view bytes) {
+  const MemoryFile input(bytes);
+  const std::filesystem::path file = input.path();
+  const std::size_t size = bytes.size();
   const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
     return std::find(names.begin(), names.end(), target) != names.end();
   };
@@ -74,18 +58,4 @@ void read_as(std::string_view target, const Path& file, std::size_t size) {
   }
 }
 
-}  // namespace
 }  // namespace tessera::host
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace tessera::host;
-  static const char* const target = std::getenv("TESSERA_FUZZ_TARGET");
-  const FileHandle file(memfd_create("input", 0));
-  expect(target != nullptr && write(file.get(), data, size) == static_cast<ssize_t>(size));
-  try {
-    read_as(target, "/proc/self/fd/" + std::to_string(file.get()), size);
-  } catch (const Error& error) {
-    expect(error.kind() == Error::Kind::bad_input);
-  }
-  return 0;
-}

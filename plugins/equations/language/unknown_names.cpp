@@ -74,7 +74,8 @@ void Translator::refuse_function(const Expression& call) const {
 
 void Translator::check_unused_names() const {
   std::vector<std::string> unstarted;
-  for (const auto& [spelt, name] : names_.all()) {
+  for (const auto& entry : names_.all()) {
+    const Name& name = entry.second;
     if (name.kind == Name::Kind::field && name.statement != nullptr &&
         std::ranges::none_of(
             file_.start, [&](const Statement& each) { return names_.find(each.name) == &name; }))
