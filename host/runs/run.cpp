@@ -21,7 +21,6 @@ std::unique_ptr<Simulation> launch_on(const Machine& machine, const LoadedModel&
   Setup setup = make_setup(model.descriptor(), spec);
   setup.device = machine.device;
   if (machine.threads) setup.threads = machine.threads;
-  if (machine.inputs) setup.cache = machine.inputs;
   setup.cancel = machine.interrupt;
   setup.log = machine.log;
   setup.pictured = machine.pictured;
@@ -45,6 +44,21 @@ uint64_t steps_worth_repeating(const Simulation& simulation) {
 bool tells_of_divergence(const PluginError& error) {
   return error.status() == TESSERA_FAILED &&
          std::string_view(error.what()).find("NaN") != std::string_view::npos;
+}
+
+// Patches are regions of the picture, so each node's value goes where the node is shown.
+std::vector<double> laid_out_as_pictured(Simulation& network, size_t field,
+                                         const std::vector<double>& by_node) {
+  const InstanceInfo& info = network.info();
+  if (by_node.size() != info.cell_count()) throw bad_input("a network needs one value a node");
+  View picture{field, 0, 0, info.picture_width, info.picture_height};
+  picture.mode = TESSERA_VIEW_PLACES;
+  std::vector<int64_t> nodes(picture.pixel_count());
+  network.render(picture, nodes.data());
+  std::vector<double> values;
+  values.reserve(nodes.size());
+  for (const int64_t node : nodes) values.push_back(node < 0 ? NAN : by_node.at(node));
+  return values;
 }
 
 size_t changes_until(const std::vector<Change>& changes, uint64_t step) {
@@ -210,8 +224,10 @@ std::vector<double> Run::read(const std::string& field) {
 
 void Run::write(const std::string& field, std::vector<double> values) {
   const InstanceInfo& info = simulation_->info();
-  simulation_->write({field_named(field), 0, 0, info.picture_width, info.picture_height,
-                      std::move(values), 0, info.depth()});
+  const size_t index = field_named(field);
+  if (info.is_network()) values = laid_out_as_pictured(*simulation_, index, values);
+  simulation_->write(
+      {index, 0, 0, info.picture_width, info.picture_height, std::move(values), 0, info.depth()});
   is_repeatable_ = false;
   loop_.settle();
 }
@@ -221,19 +237,32 @@ void Run::change(Change change) {
   if (keeper_) (void)recorded_spec();
 }
 
-void Run::save(const std::filesystem::path& folder, bool overwrite) {
+void Run::save(const std::filesystem::path& folder, bool overwrite,
+               std::span<const double> series) {
   advance(0);
   OutputFolder claimed(folder,
                        overwrite ? OutputFolder::Claim::replace : OutputFolder::Claim::empty);
   RunSpec spec = recorded_spec();
   spec.steps = std::max(spec_.steps.value_or(0), steps_done());
   spec.frames.reset();
+  find_moved_inputs(spec, folder);
   Checkpointer keeper(claimed, *simulation_, spec, std::nullopt, average(), nullptr);
   const RunOutcome outcome = loop_.outcome();
+  const size_t width = 1 + outcome.observation.scalars.size();
+  for (; !series.empty() && series[0] < outcome.steps; series = series.subspan(width)) {
+    keeper.take_row(static_cast<uint64_t>(series[0]), series.subspan(1, width - 1));
+  }
   if (keeper.next_row(outcome.steps) == outcome.steps) {
     keeper.take_row(outcome.steps, outcome.observation.scalars);
   }
   keeper.finish(*simulation_, outcome);
+}
+
+void Run::save_checkpoint(const std::filesystem::path& file, std::span<const double> series) {
+  advance(0);
+  write_checkpoint(file, {steps_done(), simulation_->hash()}, recorded_spec(), *simulation_,
+                   average_ ? average_->moments() : std::vector<Moments>{},
+                   [&](const ByteSink& sink) { sink(std::as_bytes(series)); });
 }
 
 }  // namespace tessera::host

@@ -19,7 +19,6 @@ struct Machine {
   std::optional<uint64_t> memory_limit;
   Cluster* cluster = nullptr;
   std::shared_ptr<ThreadPool> threads;  ///< null for one of its own, on all cores
-  std::shared_ptr<InputCache> inputs;   ///< to share decoded files, or to give inputs from memory
   const std::atomic<bool>* interrupt = nullptr;
   /// Given if the run takes no more steps than these, and the process does no other run.
   std::optional<uint64_t> planned_steps;
@@ -64,19 +63,25 @@ class Run {
   RunOutcome finish();
 
   [[nodiscard]] Observation observe(bool with_arrays = true) { return loop_.observe(with_arrays); }
+  [[nodiscard]] size_t field_named(const std::string& name) const;
   /// Plane by plane and row by row, or node by node.
   [[nodiscard]] std::vector<double> read(const std::string& field);
-  /// A value for each cell of the picture or volume; NaN leaves one as it is. A checkpoint keeps
+  /// Values in the order of read(); NaN leaves one as it is. A checkpoint keeps
   /// the effect, but a run file cannot repeat it.
   void write(const std::string& field, std::vector<double> values);
   /// Sets parameters and paints at the present step, which becomes a timed change of the spec.
   void change(Change change);
 
-  /// Writes a result folder of the present step alone, which can be resumed.
-  void save(const std::filesystem::path& folder, bool overwrite = false);
+  // `series` holds any earlier rows to keep, each a step and its scalar observables.
+
+  /// Writes a result folder of the present step, which can be resumed. An input that has gone is
+  /// looked for in it.
+  void save(const std::filesystem::path& folder, bool overwrite = false,
+            std::span<const double> series = {});
+  /// Only what restore() needs.
+  void save_checkpoint(const std::filesystem::path& file, std::span<const double> series = {});
 
  private:
-  [[nodiscard]] size_t field_named(const std::string& name) const;
   [[nodiscard]] std::optional<uint64_t> first_difference_from(const Checkpoint& checkpoint);
   uint64_t recover_last_rows();
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "population.hpp"
+#include "tessera/model/device_fields.hpp"
 #include "tessera/model/simulation.hpp"
 #include "tessera/network/cpu_network.hpp"
 #include "tessera/network/node_views.hpp"
@@ -70,7 +71,7 @@ std::unique_ptr<tessera::Simulation> make_cuda_epidemic(const tessera::Setup& se
 /// `Kernels<Count>` is a Stepper made from (network, population, rule, plain). The network and the
 /// rule outlive it.
 template <class Network, template <class> class Kernels>
-class Epidemic final : public tessera::Simulation {
+class Epidemic final : public tessera::Simulation, public tessera::DeviceFields {
  public:
   Epidemic(const tessera::Setup& setup, const Design& design)
       : scheme_(design.scheme),
@@ -138,6 +139,8 @@ class Epidemic final : public tessera::Simulation {
                     pixels);
     }
   }
+
+  [[nodiscard]] bool is_on_device(std::size_t /*field*/) const override { return !kNodesOnCpu; }
 
   void reduce(double* scalars, double* /*arrays*/) override { write_observables(scalars); }
 

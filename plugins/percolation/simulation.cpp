@@ -8,6 +8,7 @@
 #include "input.hpp"
 #include "labels.hpp"
 #include "statistics.hpp"
+#include "tessera/model/device_fields.hpp"
 
 namespace percolation {
 namespace {
@@ -45,7 +46,7 @@ std::unique_ptr<Engine> make_engine(const tessera::Setup& setup, const Input& in
   return make_cpu_engine(setup, input.lattice);
 }
 
-class Percolation final : public tessera::Simulation {
+class Percolation final : public tessera::Simulation, public tessera::DeviceFields {
  public:
   explicit Percolation(tessera::Setup& setup)
       : host_(setup.host),

@@ -2,6 +2,7 @@
 #ifndef TESSERA_TESTS_LAYOUTS_H
 #define TESSERA_TESTS_LAYOUTS_H
 
+#include "tessera/ext/device.h"
 #include "tessera/ext/usage.h"
 #include "tessera/plugin.h"
 

@@ -247,6 +247,10 @@ PIN(tessera_ext_resident, share_ghosts, 16, 8)
 PIN(tessera_ext_resident, fetch, 24, 8)
 PIN(tessera_ext_resident, store, 32, 8)
 
+PIN_STRUCT(tessera_ext_device, 16)
+PIN(tessera_ext_device, reserved, 4, 4)
+PIN(tessera_ext_device, render, 8, 8)
+
 PIN_STRUCT(tessera_batch_entry, 40)
 PIN(tessera_batch_entry, status, 4, 4)
 PIN(tessera_batch_entry, instance, 8, 8)

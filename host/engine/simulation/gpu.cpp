@@ -15,14 +15,13 @@ namespace {
 constexpr int cuda_no_device = 100;
 constexpr int no_driver = -1;
 
-using DevicePointer = unsigned long long;
-
 void* driver_library() {
   static void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   return library;
 }
 
-// Every call of the driver returns an int. The arguments must have the types of its prototype.
+// Every call of the driver returns an int. The arguments must have the types of its prototype,
+// in which an address on the GPU is as wide as a pointer.
 template <typename... Arguments>
 int try_driver(const char* name, Arguments... arguments) {
   void* function = driver_library() != nullptr ? dlsym(driver_library(), name) : nullptr;
@@ -86,22 +85,6 @@ class CurrentContext {
   void* context_ = nullptr;
 };
 
-class DeviceBuffer {
- public:
-  explicit DeviceBuffer(size_t bytes) {
-    call_driver("cuMemAlloc_v2", &address_, bytes);
-    try_driver("cuMemsetD8_v2", address_, static_cast<unsigned char>(0x5a), bytes);
-  }
-  DeviceBuffer(const DeviceBuffer&) = delete;
-  DeviceBuffer& operator=(const DeviceBuffer&) = delete;
-  ~DeviceBuffer() { try_driver("cuMemFree_v2", address_); }
-
-  [[nodiscard]] DevicePointer address() const { return address_; }
-
- private:
-  DevicePointer address_ = 0;
-};
-
 }  // namespace
 
 bool has_gpu_driver() { return access("/dev/nvidiactl", F_OK) == 0 || driver_library() != nullptr; }
@@ -119,17 +102,37 @@ uint64_t gpu_free_memory(uint32_t device) {
   return available;
 }
 
+GpuMemory::GpuMemory(uint32_t device, uint64_t bytes) : device_(device) {
+  const CurrentContext context(device);
+  call_driver("cuCtxGetCurrent", &context_);
+  call_driver("cuMemAlloc_v2", &data_, size_t{bytes});
+}
+
+GpuMemory::~GpuMemory() {
+  if (try_driver("cuCtxPushCurrent_v2", context_) != 0) return;
+  try_driver("cuCtxSynchronize");
+  try_driver("cuMemFree_v2", data_);
+  try_driver("cuCtxPopCurrent_v2", &context_);
+}
+
+void GpuMemory::upload(uint64_t offset, const void* source, uint64_t bytes) {
+  const CurrentContext context(device_);
+  call_driver("cuMemcpyHtoD_v2", data_ + offset, source, size_t{bytes});
+  call_driver("cuCtxSynchronize");
+}
+
 double gpu_copy_bandwidth(uint32_t device) {
   constexpr int copies = 10;
   const size_t bytes = std::min(uint64_t{2} << 30, gpu_free_memory(device) / 4096 * 1024);
   const CurrentContext context(device);
-  const DeviceBuffer from(bytes);
-  const DeviceBuffer to(bytes);
+  const GpuMemory from(device, bytes);
+  const GpuMemory to(device, bytes);
+  call_driver("cuMemsetD8_v2", from.data(), static_cast<unsigned char>(0x5a), bytes);
   return median_of(usual_timings, [&] {
     call_driver("cuCtxSynchronize");
     const Stopwatch watch;
     for (int copy = 0; copy < copies; ++copy) {
-      call_driver("cuMemcpyDtoD_v2", to.address(), from.address(), bytes);
+      call_driver("cuMemcpyDtoD_v2", to.data(), from.data(), bytes);
     }
     call_driver("cuCtxSynchronize");
     return 2.0 * copies * static_cast<double>(bytes) / watch.seconds();

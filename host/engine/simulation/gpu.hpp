@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -20,6 +21,23 @@ struct GpuSurvey {
 
 /// Bytes free on the device. It makes the context that plugins will use, and keeps it.
 [[nodiscard]] uint64_t gpu_free_memory(uint32_t device);
+
+/// Memory on a GPU, in the context that plugins use. Freeing it waits for the GPU's queued work.
+class GpuMemory {
+ public:
+  GpuMemory(uint32_t device, uint64_t bytes);
+  GpuMemory(const GpuMemory&) = delete;
+  GpuMemory& operator=(const GpuMemory&) = delete;
+  ~GpuMemory();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  void upload(uint64_t offset, const void* source, uint64_t bytes);
+
+ private:
+  uint32_t device_;
+  void* context_ = nullptr;
+  std::byte* data_ = nullptr;
+};
 
 /// Bytes read plus bytes written per second by a large copy within the device; the median of five.
 [[nodiscard]] double gpu_copy_bandwidth(uint32_t device);

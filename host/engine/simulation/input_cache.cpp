@@ -64,46 +64,8 @@ std::shared_ptr<const Decoded> InputCache::remembered(const std::string& key, De
   return std::static_pointer_cast<const Decoded>(entry);
 }
 
-std::filesystem::path InputCache::hold(std::any contents) {
-  const std::lock_guard lock(mutex_);
-  std::filesystem::path name = fmt::format("/(in memory)/{}", provided_.size() + 1);
-  provided_[name] = std::move(contents);
-  return name;
-}
-
-template <typename Contents>
-std::shared_ptr<const Contents> InputCache::provided(const std::filesystem::path& name) {
-  const std::lock_guard lock(mutex_);
-  const auto held = provided_.find(name);
-  if (held == provided_.end()) return nullptr;
-  const auto* contents = std::any_cast<std::shared_ptr<Contents>>(&held->second);
-  if (contents == nullptr) throw bad_file(name, "this is another kind of input than is needed");
-  return *contents;
-}
-
-std::filesystem::path InputCache::provide(Raster raster) {
-  if (raster.values.empty() || raster.values.size() != raster.cell_count()) {
-    throw bad_input("a raster needs one value for each of its cells");
-  }
-  raster.is_volume = raster.is_volume || raster.depth > 1;
-  return hold(std::make_shared<Raster>(std::move(raster)));
-}
-
-std::filesystem::path InputCache::provide(Image image) {
-  return hold(std::make_shared<Image>(std::move(image)));
-}
-
-std::filesystem::path InputCache::provide(Table table) {
-  return hold(std::make_shared<Table>(std::move(table)));
-}
-
-std::filesystem::path InputCache::provide(GraphMaker make) {
-  return hold(std::make_shared<GraphMaker>(std::move(make)));
-}
-
 std::shared_ptr<const Raster> InputCache::raster(const std::filesystem::path& file,
                                                  const ModelDescriptor& model, const Field& field) {
-  if (auto held = provided<Raster>(file)) return held;
   const std::string key = fmt::format("raster/{}/{}/{}/{}/{}", model.has_depth, field.name,
                                       field.is_real(), field.unit, file.string());
   return remembered<Raster>(key, [&] {
@@ -126,19 +88,15 @@ void InputCache::note_once(const std::string& sentence) {
 }
 
 std::shared_ptr<const Image> InputCache::image(const std::filesystem::path& file) {
-  if (auto held = provided<Image>(file)) return held;
   return remembered<Image>("image/" + file.string(), [&] { return read_image(file); });
 }
 
 std::shared_ptr<const Graph> InputCache::graph(const std::filesystem::path& file, uint32_t flags) {
-  const auto make = provided<GraphMaker>(file);
-  return remembered<Graph>(fmt::format("graph/{}/{}", flags, file.string()), [&] {
-    return with_notes_told(make ? (*make)(flags) : read_graph(file, flags), file);
-  });
+  return remembered<Graph>(fmt::format("graph/{}/{}", flags, file.string()),
+                           [&] { return with_notes_told(read_graph(file, flags), file); });
 }
 
 std::shared_ptr<const Table> InputCache::table(const std::filesystem::path& file) {
-  if (auto held = provided<Table>(file)) return held;
   return remembered<Table>("table/" + file.string(),
                            [&] { return with_notes_told(read_table(file), file); });
 }

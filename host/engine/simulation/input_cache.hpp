@@ -1,6 +1,5 @@
 #pragma once
 
-#include <any>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -30,25 +29,12 @@ class InputCache {
   /// For what every instance of a sweep would say of its inputs.
   void note_once(const std::string& sentence);
 
-  /// Each gives a name, which stands for these contents wherever a file's name can.
-  std::filesystem::path provide(Raster raster);
-  std::filesystem::path provide(Image image);
-  std::filesystem::path provide(Table table);
-  /// Whether a graph is directed or weighted is the model's choice, so `make` gets those flags.
-  using GraphMaker = std::function<Graph(uint32_t flags)>;
-  std::filesystem::path provide(GraphMaker make);
-
  private:
-  std::filesystem::path hold(std::any contents);
-  /// Null for a file's name.
-  template <typename Contents>
-  std::shared_ptr<const Contents> provided(const std::filesystem::path& name);
   template <typename Decoded, typename Decode>
   std::shared_ptr<const Decoded> remembered(const std::string& key, Decode decode);
 
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<const void>> decoded_;
-  std::map<std::filesystem::path, std::any> provided_;
 };
 
 }  // namespace tessera::host

@@ -4,6 +4,7 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <map>
@@ -19,6 +20,13 @@ unsigned allow_many_threads() {
       new tbb::global_control(tbb::global_control::max_allowed_parallelism, most);
   (void)control;
   return most;
+}
+
+// The child of a fork lacks TBB's threads, but has any lock that they held.
+bool has_lost_its_threads() {
+  static bool lost = false;
+  [[maybe_unused]] static const int watch = pthread_atfork(nullptr, nullptr, [] { lost = true; });
+  return lost;
 }
 
 }  // namespace
@@ -52,7 +60,7 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::for_each(uint64_t count, const std::function<void(uint64_t)>& task) {
-  if (size_ == 1 || count <= 1) {
+  if (size_ == 1 || count <= 1 || has_lost_its_threads()) {
     for (uint64_t index = 0; index < count; ++index) task(index);
     return;
   }

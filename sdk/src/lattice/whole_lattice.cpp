@@ -3,11 +3,12 @@
 
 #include "src/lattice/busy_regions.hpp"
 #include "src/lattice/lattice.hpp"
+#include "tessera/model/device_fields.hpp"
 
 namespace tessera::lattice {
 namespace {
 
-class WholeLattice final : public Lattice {
+class WholeLattice final : public Lattice, public DeviceFields {
  public:
   WholeLattice(const RuleType& type, std::unique_ptr<AnyRule> rule, Setup& setup)
       : Lattice(type, std::move(rule), setup), grid_(make_grid()) {
@@ -75,6 +76,10 @@ class WholeLattice final : public Lattice {
 
   void render(const tessera_view& view, void* pixels) override {
     draw(grid_.queue(), grid_.reading(), view, pixels);
+  }
+
+  [[nodiscard]] bool is_on_device(std::size_t field) const override {
+    return !type_.plan->fields[field].layer;
   }
 
   void reduce(double* scalars, double* arrays) override {

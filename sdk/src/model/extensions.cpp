@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "src/model/instance.hpp"
+#include "tessera/ext/device.h"
+#include "tessera/model/device_fields.hpp"
 
 namespace tessera {
 namespace {
@@ -53,6 +55,19 @@ tessera_status batch_step(tessera_batch_entry* const* given, std::uint64_t count
   });
 }
 
+tessera_status device_render(tessera_instance* instance, const tessera_view* given, void* pixels,
+                             tessera_error* error) {
+  return guard(error, [&] {
+    const tessera_view view = instance->checked(*given);
+    const auto* fields = dynamic_cast<const DeviceFields*>(instance->simulation.get());
+    if (instance->setup.backend != TESSERA_BACKEND_CUDA || fields == nullptr ||
+        !fields->is_on_device(view.field)) {
+      throw Error(TESSERA_UNSUPPORTED, "this field is not held on a GPU");
+    }
+    instance->simulation->render(view, pixels);
+  });
+}
+
 template <class Call>
 tessera_status with_bands(tessera_instance* instance, tessera_error* error, const Call& call) {
   return guard(error, [&] { call(instance->simulation->bands()); });
@@ -63,6 +78,7 @@ constexpr tessera_ext_write kWrite{sizeof kWrite, 0, write_patch};
 constexpr tessera_ext_state kState{sizeof kState, 0, state_save, state_load};
 constexpr tessera_ext_series kSeries{sizeof kSeries, 0, series_step};
 constexpr tessera_ext_batch kBatch{sizeof kBatch, 0, batch_step};
+constexpr tessera_ext_device kDevice{sizeof kDevice, 0, device_render};
 constexpr tessera_ext_bands kBands{
     .struct_size = sizeof kBands,
     .reserved = 0,
@@ -166,6 +182,7 @@ const void* find_extension(const Description& description, std::string_view name
       {TESSERA_EXT_STATE, TESSERA_EXT_STATE_REVISION, &kState, true},
       {TESSERA_EXT_SERIES, TESSERA_EXT_SERIES_REVISION, &kSeries, true},
       {TESSERA_EXT_BATCH, TESSERA_EXT_BATCH_REVISION, &kBatch, true},
+      {TESSERA_EXT_DEVICE, TESSERA_EXT_DEVICE_REVISION, &kDevice, true},
       {TESSERA_EXT_BANDS, TESSERA_EXT_BANDS_REVISION, &kBands, data.bands},
       {TESSERA_EXT_RESIDENT, TESSERA_EXT_RESIDENT_REVISION, &kResident, data.bands}};
   for (const Offer& offer : offers) {

@@ -7,6 +7,7 @@
 #include "src/lattice/fields.hpp"
 #include "tessera/abi/hash.h"
 #include "tessera/lattice/rule/site.hpp"
+#include "tessera/model/device_fields.hpp"
 #include "tessera/network/node_views.hpp"
 #include "tessera/network/rule/engine.hpp"
 #include "tessera/network/state_marks.hpp"
@@ -47,7 +48,7 @@ struct HashMembers {
 
 /// Queues up to `batch` steps before it reads their totals.
 template <class Network>
-class RuleSimulation final : public Simulation {
+class RuleSimulation final : public Simulation, public DeviceFields {
  public:
   RuleSimulation(const NodeRuleType& type, NodeKernels<Network> kernels, Setup& setup,
                  std::uint64_t batch)

@@ -88,26 +88,6 @@ TEST(Run, PrintsNothingAndLeavesSignalsAlone) {
   EXPECT_EQ(std::signal(SIGTERM, SIG_DFL), SIG_DFL);
 }
 
-TEST(Run, TakesInputsFromMemory) {
-  Machine machine = on_the_cpu();
-  machine.inputs = std::make_shared<InputCache>();
-  const std::filesystem::path grid = machine.inputs->provide(Raster{3, 1, {5, 6, 7}});
-  HostRun lattice(test_model(), {.inputs = {{"count", grid}}}, machine);
-  lattice.advance(2);
-  EXPECT_THAT(lattice.read("count"), ElementsAre(7, 8, 9));
-
-  const std::string path_of_three = machine.inputs->provide([](uint32_t flags) {
-    return Graph{flags, 2, {0, 1, 3, 4}, {1, 0, 2, 1}, {}, std::string("a\0b\0c\0", 6), {0, 2, 4}};
-  });
-  const LoadedModel ring = load_unprobed(test::test_plugin_file("ring")).front();
-  EXPECT_THAT(HostRun(ring, {.parameters = {{"graph", path_of_three}}}, machine).read("degree"),
-              ElementsAre(1, 2, 1));
-  EXPECT_THAT(refusal([&] {
-                HostRun(ring, {.parameters = {{"graph", grid}}}, machine);
-              }),
-              HasSubstr("another kind of input"));
-}
-
 TEST(Run, IsReadWrittenChangedSavedAndRestored) {
   const TempFolder folder;
   HostRun run(test_model(), {.parameters = settings_from({"width=2", "height=1"})}, on_the_cpu());
