@@ -1,5 +1,6 @@
 # Options and flags for building this repository. Flags that every plugin needs are in the SDK.
 option(TESSERA_TESTS "Build the tests" ON)
+option(TESSERA_PYTHON "Build the Python module, with the nanobind of Python_EXECUTABLE" OFF)
 option(TESSERA_WERROR "Treat warnings as errors" OFF)
 set(TESSERA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

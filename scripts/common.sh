@@ -4,10 +4,11 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# install_packages run|test
+# install_packages run|test|full
 install_packages() {
   local last_line='$' package missing=() as_root=()
-  [[ $1 == test ]] || last_line='/^# tests/'
+  [[ $1 != run ]] || last_line='/^# tests/'
+  [[ $1 != test ]] || last_line='/^# slow tests/'
   mapfile -t packages < <(sed -n "1,${last_line}p" "$root/scripts/packages.txt" | grep -v '^#')
 
   if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
@@ -34,6 +35,16 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Makes $python_tools, a virtual environment with the packages of python-packages.txt.
+python_tools=$root/build-python
+install_python_packages() {
+  local wanted=$root/scripts/python-packages.txt
+  cmp -s "$wanted" "$python_tools/installed.txt" && return
+  python3 -m venv "$python_tools"
+  "$python_tools/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$wanted" >&2
+  cp "$wanted" "$python_tools/installed.txt"
 }
 
 # configure PRESET [OPTION...]
