@@ -3,6 +3,7 @@
 #include "src/network/generators.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "src/network/erdos_renyi.hpp"
 
@@ -192,23 +193,34 @@ Rows watts_strogatz(const Host& host, const Plan& plan) {
     std::uint64_t next = node;
     for (std::uint32_t& far : edges.of(node)) far = ++next % plan.nodes;
   });
-  const auto owns = [&edges](std::uint32_t node, std::uint32_t far) {
-    const std::span<const std::uint32_t> own = edges.of(node);
-    return std::count(own.begin(), own.end(), far) != 0;
+  // An earlier node's far ends are final and sorted; a later one's are still those of the ring.
+  const auto owns = [&](std::uint32_t other, std::uint32_t node) {
+    if (other > node) return std::uint64_t{node} + plan.nodes - other <= plan.links;
+    return std::ranges::binary_search(edges.of(other), node);
   };
   const Chance moves(plan.p_rewire);
+  std::vector<bool> is_far_end(plan.nodes);  // of the node in hand
   for (std::uint32_t node = 0; node < plan.nodes; ++node) {
     if (node % 1024 == 0) host.stop_if_cancelled();
     NodeDraws draws(plan.key, node);
-    for (std::uint32_t& far : edges.of(node)) {
+    const std::span<std::uint32_t> own = edges.of(node);
+    bool marked = false;
+    for (std::uint32_t& far : own) {
       if (!moves.hit(draws.bits())) continue;
+      if (!std::exchange(marked, true)) {
+        for (const std::uint32_t each : own) is_far_end[each] = true;
+      }
       for (int tries = 0; tries < kMostTries; ++tries) {
         const auto other = static_cast<std::uint32_t>(draws.below(plan.nodes));
-        if (other == node || owns(node, other) || owns(other, node)) continue;
-        far = other;
+        if (other == node || is_far_end[other] || owns(other, node)) continue;
+        is_far_end[std::exchange(far, other)] = false;
+        is_far_end[other] = true;
         break;
       }
     }
+    if (!marked && node < plan.nodes - plan.links) continue;
+    for (const std::uint32_t each : own) is_far_end[each] = false;
+    std::sort(own.begin(), own.end());
   }
   return std::move(edges).unfold();
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "tests/sdk/network/built_network.hpp"
 
@@ -140,6 +141,50 @@ TEST(Generators, WattsStrogatzStartsFromARing) {
   const Neighbours ring = BuiltNetwork(linked_plan(Kind::watts_strogatz, 9, 2)).neighbours();
   EXPECT_EQ(ring[0], (std::vector<std::uint32_t>{1, 2, 7, 8}));
   EXPECT_EQ(ring[4], (std::vector<std::uint32_t>{2, 3, 5, 6}));
+}
+
+/// By the definition, with a set of all edges. The draws are those that release 1.0 made.
+Neighbours plain_watts_strogatz(const network::Plan& plan) {
+  std::vector<std::set<std::uint32_t>> joined(plan.nodes);
+  const auto join = [&](std::uint32_t a, std::uint32_t b) {
+    joined[a].insert(b);
+    joined[b].insert(a);
+  };
+  for (std::uint32_t node = 0; node < plan.nodes; ++node) {
+    for (std::uint32_t link = 1; link <= plan.links; ++link) join(node, (node + link) % plan.nodes);
+  }
+  for (std::uint32_t node = 0; node < plan.nodes; ++node) {
+    std::uint64_t drawn = 0;
+    const auto draw = [&]() -> std::uint64_t {
+      const auto block = RandomSource<std::uint32_t>{plan.key, node, 0, drawn / 4, 255}.block(0);
+      return block.word[drawn++ % 4];
+    };
+    for (std::uint32_t link = 1; link <= plan.links; ++link) {
+      if (!Chance(plan.p_rewire).hit(draw())) continue;
+      for (int tries = 0; tries < 64; ++tries) {
+        const std::uint64_t high = draw();
+        const std::uint32_t other = (high << 32 | draw()) % plan.nodes;
+        if (other == node || joined[node].contains(other)) continue;
+        joined[node].erase((node + link) % plan.nodes);
+        joined[(node + link) % plan.nodes].erase(node);
+        join(node, other);
+        break;
+      }
+    }
+  }
+  Neighbours rows;
+  for (const auto& row : joined) rows.emplace_back(row.begin(), row.end());
+  return rows;
+}
+
+TEST(Generators, WattsStrogatzEqualsThePlainOne) {
+  for (const auto& [nodes, links] :
+       {std::pair{3U, 1U}, {8, 3}, {9, 4}, {40, 19}, {101, 20}, {600, 3}}) {
+    for (const double p : {0.02, 0.3, 1.0}) {
+      const network::Plan plan = linked_plan(Kind::watts_strogatz, nodes, links, p);
+      EXPECT_EQ(BuiltNetwork(plan).neighbours(), plain_watts_strogatz(plan)) << nodes << " " << p;
+    }
+  }
 }
 
 TEST(Generators, DirectedRowsCanBeReversed) {
