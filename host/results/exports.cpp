@@ -5,6 +5,7 @@
 
 #include "host/base/memory.hpp"
 #include "host/formats/text/csv_writer.hpp"
+#include "tessera/ext/names.h"
 
 namespace tessera::host {
 namespace {
@@ -17,11 +18,26 @@ struct NodeColumn {
   std::vector<std::byte> values;
 };
 
-void write_node_value(CsvWriter& csv, const NodeColumn& column, size_t index) {
-  if (column.element == TESSERA_ELEMENT_I64) {
+void write_node_id(CsvWriter& csv, const Graph* graph, uint64_t node) {
+  graph != nullptr ? csv.text(graph->id(node)) : csv.integer(static_cast<int64_t>(node));
+}
+
+void write_node_value(CsvWriter& csv, const InstanceInfo& info, const Graph* graph,
+                      const NodeColumn& column, size_t index) {
+  const Field& field = info.fields[column.field];
+  const double value = element_at(column.element, column.values.data(), index);
+  const auto is_below = [value](uint64_t count) {
+    return value >= 0 && value < static_cast<double>(count);
+  };
+  if (field.has(TESSERA_FIELD_NAMES_NODES)) {
+    if (is_below(info.shape[0])) return write_node_id(csv, graph, static_cast<uint64_t>(value));
+    csv.text("");
+  } else if (field.has(TESSERA_FIELD_NAMES_CATEGORIES) && is_below(field.categories.size())) {
+    csv.text(field.categories[static_cast<size_t>(value)].name);
+  } else if (column.element == TESSERA_ELEMENT_I64) {
     csv.integer(reinterpret_cast<const int64_t*>(column.values.data())[index]);
   } else {
-    csv.number(element_at(column.element, column.values.data(), index));
+    csv.number(value);
   }
 }
 
@@ -37,7 +53,12 @@ void write_nodes(const std::filesystem::path& path, Simulation& simulation) {
   const Graph* graph = simulation.instance().provenance().graph.get();
   if (graph != nullptr && graph->node_count() != nodes) graph = nullptr;
 
-  CsvWriter csv(path, graph != nullptr && !is_ascii(graph->id_text));
+  bool all_ascii = graph == nullptr || is_ascii(graph->id_text);
+  for (const Field& field : info.fields) {
+    if (!field.has(TESSERA_FIELD_NAMES_CATEGORIES)) continue;
+    for (const Category& category : field.categories) all_ascii &= is_ascii(category.name);
+  }
+  CsvWriter csv(path, !all_ascii);
   csv.text("id");
   std::vector<NodeColumn> columns;
   for (size_t index = 0; index < info.fields.size(); ++index) {
@@ -56,8 +77,9 @@ void write_nodes(const std::filesystem::path& path, Simulation& simulation) {
                         column.values.data());
     }
     for (uint64_t node = first; node < first + count; ++node) {
-      graph != nullptr ? csv.text(graph->id(node)) : csv.integer(static_cast<int64_t>(node));
-      for (const NodeColumn& column : columns) write_node_value(csv, column, node - first);
+      write_node_id(csv, graph, node);
+      for (const NodeColumn& column : columns)
+        write_node_value(csv, info, graph, column, node - first);
       csv.end_row();
     }
   }

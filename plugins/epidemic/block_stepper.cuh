@@ -14,11 +14,13 @@ namespace epidemic {
 
 using tessera::network::SmallCudaNetwork;
 
-inline bool suits_a_block(const tessera::network::Plan& plan) {
+/// Factors and a follower need their nodes on the GPU.
+inline bool suits_a_block(const Design& design) {
+  const tessera::network::Plan& plan = design.plan;
   constexpr std::uint32_t kMostNodes = 1U << 15;
   constexpr double kMostBytes = 4U << 20;
   return plan.nodes <= kMostNodes && plan.layout != tessera::network::Layout::matrix &&
-         plan.bytes() <= kMostBytes;
+         plan.bytes() <= kMostBytes && !design.attributes.weighs() && !design.followed();
 }
 
 namespace kernels {
@@ -107,8 +109,8 @@ template <class Count>
 class BlockStepper final : public Stepper {
  public:
   BlockStepper(const SmallCudaNetwork& network, Population population, const Rule& rule,
-               bool /*plain*/)
-      : network_(network), population_(population), rule_(rule) {}
+               const Weighing& weighing, bool /*plain*/)
+      : network_(network), population_(population), rule_(rule), weighing_(weighing) {}
 
   void set_rule(const Rule& /*rule*/) override { can_change_.reset(); }
 
@@ -186,20 +188,19 @@ class BlockStepper final : public Stepper {
     const tessera::network::Adjacency& adjacency = network_.adjacency();
     const std::uint64_t padded = population_.padded();
     const auto groups = static_cast<std::uint32_t>(padded / kernels::kWarpNodes);
-    return {
-        {reinterpret_cast<const Rule*>(luggage.rule),
-         rule_.sources,
-         rule_.infected,
-         {luggage.state, luggage.infected_at, population_.nodes},
-         {scratch.place<Count>(padded * rule_.sources), padded, 1, weight_scale(network_.facts())},
-         {scratch.place<std::uint8_t>(groups)},
-         groups,
-         {adjacency, scratch.place<kernels::Herald>(population_.nodes),
-          scratch.place<tessera::network::Piece>(
-              CudaFrontier::most_pieces(adjacency, network_.facts()))},
-         nullptr,
-         first},
-        luggage.gains};
+    return {{reinterpret_cast<const Rule*>(luggage.rule),
+             rule_.sources,
+             rule_.infected,
+             {luggage.state, luggage.infected_at, population_.nodes},
+             {scratch.place<Count>(padded * rule_.sources), padded, 1, weighing_},
+             {scratch.place<std::uint8_t>(groups)},
+             groups,
+             {adjacency, scratch.place<kernels::Herald>(population_.nodes),
+              scratch.place<tessera::network::Piece>(
+                  CudaFrontier::most_pieces(adjacency, network_.facts()))},
+             nullptr,
+             first},
+            luggage.gains};
   }
 
   void load(const Luggage& luggage) const {
@@ -268,6 +269,7 @@ class BlockStepper final : public Stepper {
   const SmallCudaNetwork& network_;
   Population population_;
   const Rule& rule_;
+  Weighing weighing_;
   std::optional<bool> can_change_;
   std::vector<StepRecord> records_;
 };

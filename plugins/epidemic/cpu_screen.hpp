@@ -76,7 +76,8 @@ struct alignas(64) Screen {
       const Count* const counts = contacts.array(source, copy) + first;
       for (std::uint32_t i = 0; i < kGroupNodes; ++i) sum[i] += counts[i];
     }
-    for (std::uint32_t i = 0; i < kGroupNodes; ++i) exposure[i] = contacts.as_byte(sum[i]);
+    for (std::uint32_t i = 0; i < kGroupNodes; ++i)
+      exposure[i] = contacts.as_byte(sum[i], first + i);
   }
 
   /// A multiplication gathers the low bits of eight bytes in the top byte.

@@ -31,7 +31,8 @@ struct alignas(128) Findings {
 template <class Count>
 class CpuStepper final : public Stepper {
  public:
-  CpuStepper(const CpuNetwork& network, Population population, const Rule& rule, bool plain)
+  CpuStepper(const CpuNetwork& network, Population population, const Rule& rule,
+             const Weighing& weighing, bool plain)
       : network_(network),
         adjacency_(network.adjacency()),
         population_(population),
@@ -42,7 +43,7 @@ class CpuStepper final : public Stepper {
         findings_(std::clamp<std::uint64_t>(awake_.size() / kGroupsATask, 1,
                                             kTasksAThread * network.host().threads())),
         frontier_(adjacency_, network.facts(), findings_.size()),
-        contacts_{nullptr, population.padded(), count_copies(), weight_scale(network.facts())},
+        contacts_{nullptr, population.padded(), count_copies(), weighing},
         counts_(network.allocate<Count>(contacts_.stride * contacts_.copies * rule.sources)) {
     contacts_.counts = counts_.data();
   }
@@ -197,7 +198,7 @@ class CpuStepper final : public Stepper {
     if (heralds == 0) return;
     if (adjacency_.layout == Layout::lists) return spread_over_lists(heralds);
     wake_all();
-    if constexpr (std::is_same_v<Count, std::uint32_t>) {
+    if constexpr (sizeof(Count) > 1) {
       for (std::uint32_t source = 0; source < rule_.sources; ++source) {
         adjacency_.layout == Layout::matrix ? spread_over_matrix(source) : spread_to_all(source);
       }
@@ -209,7 +210,7 @@ class CpuStepper final : public Stepper {
       Count* const counts = contacts_.array(News::joined(herald.news));
       for (auto arc = adjacency_.offsets[herald.node]; arc < adjacency_.offsets[herald.node + 1];
            ++arc) {
-        counts[adjacency_.targets[arc]] += contacts_.amount(adjacency_.weights, arc);
+        counts[adjacency_.targets[arc]] += contacts_.amount(arc);
       }
     });
   }
@@ -240,7 +241,7 @@ class CpuStepper final : public Stepper {
                         std::uint64_t first, std::uint64_t end, Count sign) {
     const std::uint32_t* const targets = lists.targets;
     for (std::uint64_t arc = first; arc < end; ++arc) {
-      counts[targets[arc]] += sign * contacts.amount(lists.weights, arc);
+      counts[targets[arc]] += sign * contacts.amount(arc);
     }
   }
 
@@ -248,7 +249,7 @@ class CpuStepper final : public Stepper {
     const auto spread_columns = [&](std::uint64_t first_word, std::uint64_t end_word) {
       tessera::cpu::dispatch(isa_, [&](auto isa) {
         frontier_.for_each_herald([&](const Herald& herald) {
-          const std::uint32_t gain = News::gain(herald.news, source);
+          const Count gain = gain_from(herald, source);
           if (gain == 0) return;
           add_bits<decltype(isa)::value>(adjacency_.row(herald.node) + first_word,
                                          end_word - first_word, gain,
@@ -271,14 +272,30 @@ class CpuStepper final : public Stepper {
     }
   }
 
+  template <tessera::cpu::Isa>
+  static void add_bits(const std::uint32_t* words, std::uint64_t count, std::uint64_t gain,
+                       std::uint64_t* counts) {
+    for (std::uint64_t word = 0; word < count; ++word) {
+      for (std::uint32_t bits = words[word]; bits != 0; bits &= bits - 1)
+        counts[word * 32 + std::countr_zero(bits)] += gain;
+    }
+  }
+
+  [[nodiscard]] Count gain_from(const Herald& herald, std::uint32_t source) const {
+    return contacts_.amount(herald.node, News::gain(herald.news, source));
+  }
+
   /// Every node hears of every move but its own.
   void spread_to_all(std::uint32_t source) const {
     Count* const counts = contacts_.array(source);
-    const std::uint32_t gain = record_.gained[rule_.compartment_of[source]];
+    Count gain = 0;
+    frontier_.for_each_herald([&](const Herald& herald) {
+      const Count own = gain_from(herald, source);
+      counts[herald.node] -= own;
+      gain += own;
+    });
     network_.for_each(population_.nodes,
                       [counts, gain](std::uint64_t node) { counts[node] += gain; });
-    frontier_.for_each_herald(
-        [&](const Herald& herald) { counts[herald.node] -= News::gain(herald.news, source); });
   }
 
   const CpuNetwork& network_;

@@ -107,7 +107,7 @@ __device__ Sixteen read_contacts(const Contacts<Count>& contacts, std::uint32_t 
     Sixteen bytes{};
 #pragma unroll
     for (int i = 0; i < kNodesPerBlock; ++i) {
-      bytes.word[i / 4] |= std::uint32_t{contacts.as_byte(wide.count[i])} << (i % 4 * 8);
+      bytes.word[i / 4] |= std::uint32_t{contacts.as_byte(wide.count[i], first + i)} << (i % 4 * 8);
     }
     return bytes;
   }
@@ -221,7 +221,7 @@ __device__ void count_arc(const Step<Count>& step, std::uint32_t source, std::ui
                           std::uint64_t arc, bool adds) {
   Count* const counts = step.contacts.array(source);
   if constexpr (sizeof(Count) == 8) {
-    const Count amount = step.contacts.amount(step.frontier.adjacency.weights, arc);
+    const Count amount = step.contacts.amount(arc);
     tessera::network::add_atomically(counts + target, adds ? amount : 0 - amount);
   } else {
     constexpr std::uint32_t kPerWord = 4 / sizeof(Count);
@@ -264,37 +264,69 @@ __device__ void spread_plainly(const Step<Count>& step) {
 }
 
 /// Each node looks for itself in each herald's row.
-__device__ inline void spread_over_matrix(const Step<std::uint32_t>& step) {
+template <class Count>
+__device__ void spread_over_matrix(const Step<Count>& step) {
   const std::uint32_t heralds = step.frontier.size->heralds;
   if (heralds > 0) wake_all(step);
   for (auto node = grid_thread(); node < step.population.nodes; node += grid_threads()) {
     for (std::uint32_t source = 0; source < step.sources; ++source) {
-      std::uint32_t gain = 0;
+      Count gain = 0;
 #pragma unroll 8
       for (std::uint32_t index = 0; index < heralds; ++index) {
         const Herald herald = step.frontier.heralds[index];
         const bool joined =
             step.frontier.adjacency.joined(herald.node, static_cast<std::uint32_t>(node));
-        gain += joined ? News::gain(herald.news, source) : 0;
+        gain += joined ? step.contacts.amount(herald.node, News::gain(herald.news, source)) : 0;
       }
       step.contacts.array(source)[node] += gain;
     }
   }
 }
 
+__device__ inline void add_count(std::uint32_t* count, std::uint32_t gain) {
+  atomicAdd(count, gain);
+}
+__device__ inline void add_count(std::uint64_t* count, std::uint64_t gain) {
+  tessera::network::add_atomically(count, gain);
+}
+
+/// What all heralds together add to a source. Every thread of the block must call it.
+template <class Count>
+__device__ Count gain_from_all(const Step<Count>& step, std::uint32_t source) {
+  if constexpr (Contacts<Count>::kWeighed) {
+    __shared__ Count total;
+    __syncthreads();  // the last source's total has been read
+    if (threadIdx.x == 0) total = 0;
+    __syncthreads();
+    Count part = 0;
+    for (std::uint64_t index = threadIdx.x; index < step.frontier.size->heralds;
+         index += kBlockThreads) {
+      const Herald herald = step.frontier.heralds[index];
+      part += step.contacts.amount(herald.node, News::gain(herald.news, source));
+    }
+    add_count(&total, part);
+    __syncthreads();
+    return total;
+  } else {
+    return step.record->gained[step.rule->compartment_of[source]];
+  }
+}
+
 /// Every node hears of every move but its own.
-__device__ inline void spread_to_all(const Step<std::uint32_t>& step) {
+template <class Count>
+__device__ void spread_to_all(const Step<Count>& step) {
   const std::uint32_t heralds = step.frontier.size->heralds;
   if (heralds == 0) return;
   wake_all(step);
   for (std::uint32_t source = 0; source < step.sources; ++source) {
-    std::uint32_t* const counts = step.contacts.array(source);
-    const std::uint32_t gain = step.record->gained[step.rule->compartment_of[source]];
+    Count* const counts = step.contacts.array(source);
+    const Count gain = gain_from_all(step, source);
     for (auto index = grid_thread(); index < step.population.nodes; index += grid_threads()) {
-      atomicAdd(counts + index, gain);
+      add_count(counts + index, gain);
       if (index >= heralds) continue;
       const Herald herald = step.frontier.heralds[index];
-      atomicSub(counts + herald.node, News::gain(herald.news, source));
+      add_count(counts + herald.node,
+                step.contacts.amount(herald.node, 0 - News::gain(herald.news, source)));
     }
   }
 }

@@ -15,7 +15,8 @@ constexpr std::uint64_t kStepsABatch = 64;
 template <class Count>
 class CudaStepper final : public Stepper {
  public:
-  CudaStepper(const CudaNetwork& network, Population population, const Rule& rule, bool plain)
+  CudaStepper(const CudaNetwork& network, Population population, const Rule& rule,
+              const Weighing& weighing, bool plain)
       : network_(network),
         plain_(plain),
         rule_(network.allocate<Rule>(1)),
@@ -27,7 +28,7 @@ class CudaStepper final : public Stepper {
                 rule.sources,
                 rule.infected,
                 population,
-                {counts_.data(), population.padded(), 1, weight_scale(network.facts())},
+                {counts_.data(), population.padded(), 1, weighing},
                 {awake_.data()},
                 static_cast<std::uint32_t>(awake_.size())} {
     set_rule(rule);
@@ -123,10 +124,10 @@ class CudaStepper final : public Stepper {
     if (layout == Layout::lists) {
       constexpr std::uint64_t kArcsAThread = 8;
       queue<kernels::spread_over_lists<Count>>(network_.facts().arcs / kArcsAThread, step);
-    } else if constexpr (std::is_same_v<Count, std::uint32_t>) {
+    } else if constexpr (sizeof(Count) > 1) {
       if (layout == Layout::complete)
-        return queue<kernels::spread_to_all>(step.population.nodes, step);
-      queue<kernels::spread_over_matrix>(step.population.nodes, step);
+        return queue<kernels::spread_to_all<Count>>(step.population.nodes, step);
+      queue<kernels::spread_over_matrix<Count>>(step.population.nodes, step);
     }
   }
 
@@ -145,7 +146,7 @@ class CudaStepper final : public Stepper {
 
 std::unique_ptr<tessera::Simulation> make_cuda_epidemic(const tessera::Setup& setup,
                                                         const Design& design) {
-  if (!setup.plain && suits_a_block(design.plan)) {
+  if (!setup.plain && suits_a_block(design)) {
     return std::make_unique<Epidemic<SmallCudaNetwork, BlockStepperFor>>(setup, design);
   }
   return std::make_unique<Epidemic<CudaNetwork, CudaStepper>>(setup, design);

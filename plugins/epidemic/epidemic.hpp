@@ -11,7 +11,10 @@
 #include <span>
 #include <vector>
 
+#include "factors.hpp"
+#include "follower.hpp"
 #include "population.hpp"
+#include "start.hpp"
 #include "tessera/model/device_fields.hpp"
 #include "tessera/model/simulation.hpp"
 #include "tessera/network/cpu_network.hpp"
@@ -49,27 +52,17 @@ class Stepper {
   [[nodiscard]] virtual std::uint64_t bytes() const = 0;
 };
 
-std::vector<tessera::Field> fields_of(const Scheme& scheme);
-std::vector<tessera::Observable> observables_of(const Scheme& scheme);
-/// Throws unless the value, which `what` gives to a node, is the number of a compartment.
-void check_compartment(const Scheme& scheme, double value, const char* what, std::uint64_t node);
-
 // Vectorised, since in a sweep of small networks these passes take longer than the steps.
 void seed_on_cpu(const tessera::Host& host, const SeedAtRandom& seeding);
 std::uint64_t hash_on_cpu(const tessera::Host& host, Population population);
-
-struct Design {
-  tessera::network::Plan plan;
-  Scheme scheme;
-};
 
 std::unique_ptr<tessera::Simulation> make_cpu_epidemic(const tessera::Setup& setup,
                                                        const Design& design);
 std::unique_ptr<tessera::Simulation> make_cuda_epidemic(const tessera::Setup& setup,
                                                         const Design& design);
 
-/// `Kernels<Count>` is a Stepper made from (network, population, rule, plain). The network and the
-/// rule outlive it.
+/// `Kernels<Count>` is a Stepper made from (network, population, rule, weighing, plain). The
+/// network and the rule outlive it.
 template <class Network, template <class> class Kernels>
 class Epidemic final : public tessera::Simulation, public tessera::DeviceFields {
  public:
@@ -77,17 +70,25 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
       : scheme_(design.scheme),
         rule_(make_rule(scheme_, per_node(setup.values))),
         key_(setup.key()),
+        columns_(columns_of(design)),
+        fields_(fields_of(design)),
+        observables_(observables_of(design)),
         network_(setup, design.plan, kLeastBytesPerNode),
         views_(network_),
         population_{nullptr, nullptr, design.plan.nodes},
         state_(network_.template allocate<std::uint8_t>(population_.padded())),
-        infected_at_(network_.template allocate<std::int32_t>(population_.nodes)) {
+        infected_at_(network_.template allocate<std::int32_t>(population_.nodes)),
+        factors_(network_, design.attributes, population_.padded()) {
     population_.state = state_.data();
     population_.infected_at = infected_at_.data();
-    stepper_ = make_stepper(setup.plain);
-    start(setup);
+    stepper_ = make_stepper(design, setup.plain);
+    if (design.followed()) {
+      follower_ = std::make_unique<Follower<Network>>(setup, design, network_, population_, rule_,
+                                                      factors_.weighing());
+    }
+    start(setup, design);
     recount();
-    if (sizes_[scheme_.healthy] == population_.nodes && finished()) {
+    if (none_infected() && finished()) {
       setup.host.warn(
           "no node is infected at the start: raise p_infected, or name some with infected=ID");
     }
@@ -95,20 +96,21 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
 
   tessera::Outputs outputs() override {
     tessera::Outputs outputs = views_.outputs();
-    outputs.fields = fields_of(scheme_);
-    outputs.observables = observables_of(scheme_);
+    outputs.fields = fields_;
+    outputs.observables = observables_;
     return outputs;
   }
 
   [[nodiscard]] std::uint64_t memory_bytes() const override {
     return network_.bytes() + views_.bytes() + state_.bytes() + infected_at_.bytes() +
-           stepper_->bytes();
+           factors_.bytes() + stepper_->bytes() + (follower_ ? follower_->bytes() : 0);
   }
 
   tessera::Outcome step(std::uint64_t steps, double* series) override {
     tessera::Outcome outcome;
     while (goes_on(outcome, steps)) {
-      take(stepper_->advance(next_draws(), steps - outcome.steps_done), series, outcome);
+      const std::uint64_t at_once = follower_ ? 1 : steps - outcome.steps_done;
+      take(stepper_->advance(next_draws(), at_once), series, outcome);
     }
     return {outcome.steps_done, outcome.finished || finished()};
   }
@@ -131,12 +133,22 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
   }
 
   void render(const tessera_view& view, void* pixels) override {
-    const std::uint8_t* const state = state_.data();
-    if (view.field == 0) {
-      views_.render(view, FieldReader<std::uint8_t>{state, state, rule_.infected}, pixels);
-    } else {
-      views_.render(view, FieldReader<std::int32_t>{infected_at_.data(), state, rule_.infected},
-                    pixels);
+    const auto show = [&]<class Value>(const Value* values) {
+      views_.render(view, FieldReader<Value>{values, state_.data(), rule_.infected}, pixels);
+    };
+    switch (const Column column = columns_[view.field]) {
+      case Column::state:
+        return show(state_.data());
+      case Column::infected_at:
+        return show(infected_at_.data());
+      case Column::group:
+        return show(follower_->group());
+      case Column::susceptibility:
+        return show(factors_.weighing().susceptibility);
+      case Column::infectiousness:
+        return show(factors_.weighing().infectiousness);
+      default:
+        return show(follower_->values(column));
     }
   }
 
@@ -158,6 +170,7 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
     const std::uint64_t nodes = population_.nodes;
     stream.write(copy_from(network_, state_.data(), nodes).data(), nodes);
     stream.write(copy_from(network_, infected_at_.data(), nodes).data(), infected_at_.bytes());
+    if (follower_) follower_->save(stream);
   }
 
   void load(const tessera::StateStream& stream) override {
@@ -170,6 +183,7 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
     stream.read(infected_at.data(), infected_at_.bytes());
     const auto largest = std::max_element(state.begin(), state.end());
     check_compartment(scheme_, *largest, "the saved state", largest - state.begin());
+    if (follower_) follower_->load(stream);
 
     network_.copy(state_.data(), state.data(), state.size());
     network_.copy(infected_at_.data(), infected_at.data(), infected_at_.bytes());
@@ -178,13 +192,15 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
   }
 
   void set_live(const tessera::Values& values) override {
-    const Scheme changed = read_scheme(values);
+    Scheme changed = read_scheme(values);
+    if (scheme_.compartments.back() == kVaccinated) changed.vaccinated();
     if (!changed.same_shape(scheme_)) {
       throw tessera::invalid("transitions: only the chances can change while the model runs");
     }
     scheme_ = changed;
     rule_ = make_rule(scheme_, per_node(values));
     stepper_->set_rule(rule_);
+    if (follower_) follower_->take_rule();
   }
 
   void write(const tessera_patch& patch) override {
@@ -195,7 +211,6 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
  private:
   static constexpr bool kNodesOnCpu = std::is_base_of_v<tessera::network::CpuArrays, Network>;
   static constexpr double kLeastBytesPerNode = 14;
-  static constexpr std::size_t kFurtherObservables = 4;  ///< after the compartments' sizes
 
   struct Clock {
     std::uint64_t step = 0;
@@ -218,13 +233,14 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
   }
 
   void take(std::span<const StepRecord> records, double* series, tessera::Outcome& outcome) {
-    if (series != nullptr) series += outcome.steps_done * (sizes_.size() + kFurtherObservables);
+    if (series != nullptr) series += outcome.steps_done * observables_.size();
     for (const StepRecord& record : records) {
       outcome.finished = record.could_change == 0;
       if (outcome.finished) return;
       ++clock_.step;
       ++outcome.steps_done;
       add_to_sizes(record);
+      if (follower_) follower_->follow({key_, clock_.step - 1}, sizes_);
       if (series != nullptr) series = write_observables(series);
     }
   }
@@ -246,38 +262,52 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
   }
 
   /// Counts of one byte, where they suffice, stay in the cache while arcs are walked.
-  std::unique_ptr<Stepper> make_stepper(bool plain) {
-    if (network_.plan().weighted()) {
-      return std::make_unique<Kernels<std::uint64_t>>(network_, population_, rule_, plain);
+  std::unique_ptr<Stepper> make_stepper(const Design& design, bool plain) {
+    const Weighing& weighing = factors_.weighing();
+    if (design.plan.weighted() || design.attributes.weighs()) {
+      return std::make_unique<Kernels<std::uint64_t>>(network_, population_, rule_, weighing,
+                                                      plain);
     }
-    if (!plain && network_.plan().layout == tessera::network::Layout::lists &&
+    if (!plain && design.plan.layout == tessera::network::Layout::lists &&
         network_.facts().most_arcs_in <= 255) {
-      return std::make_unique<Kernels<std::uint8_t>>(network_, population_, rule_, plain);
+      return std::make_unique<Kernels<std::uint8_t>>(network_, population_, rule_, weighing, plain);
     }
-    return std::make_unique<Kernels<std::uint32_t>>(network_, population_, rule_, plain);
+    return std::make_unique<Kernels<std::uint32_t>>(network_, population_, rule_, weighing, plain);
   }
 
-  void start(const tessera::Setup& setup) {
+  void start(const tessera::Setup& setup, const Design& design) {
     network_.fill(state_.data(), kNowhere, state_.bytes());
     network_.fill(state_.data(), scheme_.healthy, population_.nodes);
     network_.fill(infected_at_.data(), 0xFF, infected_at_.bytes());
-    std::vector<tessera::network::Dab> dabs;
-    if (const tessera_raster* const input = setup.host.raster("state")) {
-      for (std::uint32_t node = 0; node < population_.nodes; ++node) {
-        const double value = input->values[node];
-        if (!std::isnan(value) && value != scheme_.healthy) dabs.push_back({node, value});
-      }
-    } else if (const std::string& ids = setup.values.text("infected"); !ids.empty()) {
-      for (const std::uint32_t node : find_nodes(network_.plan(), ids, "infected")) {
-        dabs.push_back({node, static_cast<double>(scheme_.seeded)});
-      }
-    } else {
-      const SeedAtRandom seeding{population_, rule_.infected, key_, setup.values.real("p_infected"),
-                                 scheme_.seeded};
-      kNodesOnCpu ? seed_on_cpu(setup.host, seeding)
-                  : network_.for_each(population_.nodes, seeding);
+    apply(given_states(setup, design), "the input for 'state'");
+    if (setup.values.has("vaccinate")) {
+      apply(choose_vaccinees(setup, scheme_, copy_from(network_, state_.data(), population_.nodes),
+                             offsets_to_vaccinate_by(setup)),
+            "vaccinate");
     }
-    apply(dabs, "the input for 'state'");
+    if (setup.host.raster("state") != nullptr || !setup.values.text("infected").empty()) return;
+    const SeedAtRandom seeding{
+        population_,     rule_.infected, key_, setup.values.real("p_infected"),
+        scheme_.healthy, scheme_.seeded};
+    kNodesOnCpu ? seed_on_cpu(setup.host, seeding) : network_.for_each(population_.nodes, seeding);
+  }
+
+  /// Empty where degrees do not matter or do not differ.
+  [[nodiscard]] std::vector<std::uint64_t> offsets_to_vaccinate_by(
+      const tessera::Setup& setup) const {
+    using tessera::network::CpuNetwork;
+    const tessera::network::Plan& plan = network_.plan();
+    if (setup.values.text("vaccinate_by") != "degree" ||
+        plan.layout == tessera::network::Layout::complete) {
+      return {};
+    }
+    const std::uint64_t count = plan.nodes + std::uint64_t{1};
+    if constexpr (kNodesOnCpu && !std::is_same_v<Network, CpuNetwork>) {
+      const CpuNetwork same(setup, plan, 0);  // a small network's own rows lie on the GPU
+      return copy_from(same, same.adjacency().offsets, count);
+    } else {
+      return copy_from(network_, network_.adjacency().offsets, count);
+    }
   }
 
   void apply(const std::vector<tessera::network::Dab>& dabs, const char* what) {
@@ -292,6 +322,7 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
   void recount() {
     sizes_.assign(rule_.compartments, 0);
     add_to_sizes(stepper_->recount());
+    if (follower_) follower_->recount(sizes_, clock_.step);
   }
 
   void add_to_sizes(const StepRecord& record) {
@@ -300,6 +331,13 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
     if (sizes_[scheme_.seeded] <= clock_.peak) return;
     clock_.peak = sizes_[scheme_.seeded];
     clock_.peak_step = clock_.step;
+  }
+
+  [[nodiscard]] bool none_infected() const {
+    for (std::size_t compartment = 0; compartment < sizes_.size(); ++compartment) {
+      if (sizes_[compartment] > 0 && scheme_.infected(compartment)) return false;
+    }
+    return true;
   }
 
   bool finished() {
@@ -311,9 +349,10 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
 
   double* write_observables(double* row) const {
     row = std::copy(sizes_.begin(), sizes_.end(), row);
-    const std::array<std::uint64_t, kFurtherObservables> further{
-        population_.nodes, network_.facts().edges, clock_.peak, clock_.peak_step};
-    return std::copy(further.begin(), further.end(), row);
+    const std::array<std::uint64_t, 4> further{population_.nodes, network_.facts().edges,
+                                               clock_.peak, clock_.peak_step};
+    row = std::copy(further.begin(), further.end(), row);
+    return follower_ ? follower_->write_observables(row) : row;
   }
 
   [[nodiscard]] tessera::network::StateMarks marks() const {
@@ -325,12 +364,17 @@ class Epidemic final : public tessera::Simulation, public tessera::DeviceFields 
   Scheme scheme_;
   Rule rule_;
   tessera::RandomKey key_;
+  std::vector<Column> columns_;
+  std::vector<tessera::Field> fields_;
+  std::vector<tessera::Observable> observables_;
   Network network_;
   tessera::network::NodeViews<Network> views_;
   Population population_;
   typename Network::template Array<std::uint8_t> state_;
   typename Network::template Array<std::int32_t> infected_at_;
+  Factors<Network> factors_;
   std::unique_ptr<Stepper> stepper_;
+  std::unique_ptr<Follower<Network>> follower_;
   Clock clock_;
   std::vector<std::uint32_t> sizes_;
 };

@@ -1,28 +1,18 @@
 // The epidemic model's description: parameters, fields, observables, presets and benchmarks.
-#include <array>
-#include <cmath>
+#include <algorithm>
 
 #include "epidemic.hpp"
+#include "tessera/ext/names.h"
+#include "tessera/model/usage.hpp"
 
 namespace epidemic {
 namespace {
 
-/// Nodes at risk are blue, the infected warm, and the others grey, green or violet.
-std::vector<tessera::Category> categories_of(const Scheme& scheme) {
-  constexpr std::array<std::uint32_t, 4> kInfected{0xF5B942, 0xE879B9, 0xF28444, 0xFFF08A};
-  constexpr std::array<std::uint32_t, 5> kOthers{0xB9C2C9, 0x3FA67E, 0x15151A, 0x8E72C7, 0x62C6E0};
-  std::vector<tessera::Category> categories;
-  std::size_t infected = 0;
-  std::size_t others = 0;
-  for (std::size_t index = 0; index < scheme.compartments.size(); ++index) {
-    std::uint32_t color = index == scheme.healthy ? 0x27507D : 0xE5383B;
-    if (index != scheme.healthy && index != scheme.seeded) {
-      color = scheme.infected(index) ? kInfected[infected++ % kInfected.size()]
-                                     : kOthers[others++ % kOthers.size()];
-    }
-    categories.push_back({scheme.compartments[index], color});
-  }
-  return categories;
+/// The user's own rates become sliders, and can be set and varied by name.
+void let_name_rates(tessera::Parameter& transitions) {
+  tessera::Parameter::Data data = transitions.range(0, 1).data();
+  data.flags |= TESSERA_PARAMETER_NAMES_NUMBERS;
+  transitions = tessera::Parameter(data);
 }
 
 void describe_disease(tessera::Description& model) {
@@ -31,8 +21,11 @@ void describe_disease(tessera::Description& model) {
   };
   model.group("Disease");
   model.choice("scheme", scheme_names(), "The compartments; custom takes them from transitions");
-  model.text("transitions", "", "Such as \"S -> E by I 0.05; E -> I 0.2; I -> R p_recover\"")
-      .live();
+  let_name_rates(
+      model
+          .text("transitions", "",
+                "Such as \"S -> E by I beta; E -> I 0.2; I -> R p_recover; beta = 0.05\"")
+          .live());
   chance("p_infect", 0.2, "Chance in a step that an infected node infects a neighbour");
   chance("p_recover", 0.1, "Chance in a step that an infected node recovers");
   chance("p_onset", 0.2, "seir: chance in a step that an exposed node becomes infectious");
@@ -49,6 +42,46 @@ void describe_disease(tessera::Description& model) {
   model.text("start_in", "", "The compartment in which nodes start; S by default");
   model.text("seed_in", "",
              "The compartment in which infected nodes start, and whose peak is kept; I by default");
+  model.file("attributes", TESSERA_PARAMETER_TABLE,
+             "A CSV file of id and any of state, group, susceptibility and infectiousness");
+  model.real("vaccinate", 0, "The share of the nodes that start in V, which is added if need be")
+      .range(0, 1)
+      .optional();
+  model.choice("vaccinate_by", {"random", "degree"},
+               "Any nodes, or those with the most neighbours");
+
+  model.group("Results");
+  model.boolean("trace", false,
+                "Record who infected whom, degrees, incidence and the reproduction number");
+}
+
+void scheme_usage(tessera::Usage& run, const Scheme& scheme) {
+  const tessera::Values& values = run.values();
+  const std::string reason =
+      is_custom(values) ? "transitions does not name it" : "the scheme is " + values.text("scheme");
+  if (!is_custom(values)) run.unused({"transitions"}, reason + ", not custom");
+  for (const char* chance : {"p_infect", "p_recover", "p_onset", "p_wane"}) {
+    if (std::ranges::count(scheme.rates, chance) == 0) run.unused({chance}, reason);
+  }
+  if (std::ranges::none_of(scheme.transitions,
+                           [](const Transition& t) { return t.by.has_value(); }))
+    run.unused({"exposure"}, "no transition has a 'by'");
+  if (!scheme.has_cycle()) run.ends(true);
+}
+
+void usage(tessera::Usage& run) {
+  const tessera::Values& values = run.values();
+  if (run.has_input("state")) run.unused({"p_infected", "infected"}, "an input gives the state");
+  if (!values.text("infected").empty())
+    run.unused({"p_infected"}, "infected names the first cases");
+  if (!values.has("vaccinate")) run.unused({"vaccinate_by"}, "vaccinate is not set");
+  Scheme scheme;
+  try {
+    scheme = read_scheme(values);
+  } catch (const tessera::Error&) {
+    return;  // the run itself will say what is wrong
+  }
+  scheme_usage(run, scheme);
 }
 
 void add_presets(tessera::Description& model) {
@@ -93,11 +126,12 @@ tessera::Description describe() {
   tessera::Description model;
   model.name("epidemic", "SIR, SIS, SEIR or any compartments, on generated or real networks");
   model.default_steps(200);
+  tessera::describe_usage(usage);
   describe_disease(model);
   tessera::network::describe_network(model, 100000);
-  for (const tessera::Field& field : fields_of(default_scheme())) model.add(field);
-  for (const tessera::Observable& observable : observables_of(default_scheme()))
-    model.add(observable);
+  const Design usual{.scheme = default_scheme()};
+  for (const tessera::Field& field : fields_of(usual)) model.add(field);
+  for (const tessera::Observable& observable : observables_of(usual)) model.add(observable);
   add_presets(model);
   add_benchmark(model, TESSERA_BACKEND_CPU, "1000000");
 #ifdef TESSERA_HAS_CUDA
@@ -117,25 +151,27 @@ tessera::Description describe() {
   return model;
 }
 
-/// Transitions alone make the scheme custom.
-void settle_scheme(tessera::Setup& setup) {
+Design design_for(tessera::Setup& setup, const tessera::Description& description) {
   tessera::Values& values = setup.values;
-  if (values.text("transitions").empty() || values.text("scheme") == "custom") return;
-  if (values.given("scheme")) {
-    setup.host.warn(tessera::text("transitions is ignored, since scheme is ", values.text("scheme"),
-                                  ", not custom"));
-  } else {
+  if (is_custom(values))
     values.resolve_integer("scheme", static_cast<std::int64_t>(scheme_names().size()) - 1);
-  }
+  Design design{.scheme = read_scheme(values), .trace = values.boolean("trace")};
+  design.plan = tessera::network::plan_network(setup, description);
+  if (values.has("vaccinate")) design.scheme.vaccinated();
+  design.attributes = read_attributes(setup, design.plan, design.scheme);
+  // A table that names the first cases gets no others unless they are asked for.
+  const auto is_case = [&](const tessera::network::Dab& dab) {
+    return design.scheme.infected(static_cast<std::size_t>(dab.value));
+  };
+  if (!values.given("p_infected") && std::ranges::any_of(design.attributes.states, is_case))
+    values.resolve_real("p_infected", 0);
+  return design;
 }
 
 tessera::Model define() {
   const tessera::Description description = describe();
   const auto create = [description](tessera::Setup& setup) {
-    settle_scheme(setup);
-    Design design;
-    design.scheme = read_scheme(setup.values);
-    design.plan = tessera::network::plan_network(setup, description);
+    const Design design = design_for(setup, description);
 #ifdef TESSERA_HAS_CUDA
     if (setup.backend == TESSERA_BACKEND_CUDA) return make_cuda_epidemic(setup, design);
 #endif
@@ -145,37 +181,6 @@ tessera::Model define() {
 }
 
 }  // namespace
-
-std::vector<tessera::Field> fields_of(const Scheme& scheme) {
-  return {tessera::Field("state", TESSERA_ELEMENT_U8, "The node's compartment")
-              .categories(categories_of(scheme))
-              .flags(TESSERA_FIELD_INPUT | TESSERA_FIELD_WRITABLE),
-          tessera::Field("infected_at", TESSERA_ELEMENT_I32,
-                         "The step of its first infection; -1 if never")
-              .unit("step")
-              .palette("viridis")
-              .missing(-1)};
-}
-
-std::vector<tessera::Observable> observables_of(const Scheme& scheme) {
-  std::vector<tessera::Observable> observables;
-  const auto count = [&observables](const std::string& name, const std::string& help) {
-    observables.push_back({.name = name, .help = help, .integer = true});
-  };
-  for (const std::string& name : scheme.compartments) count(name, "Nodes in compartment " + name);
-  for (const auto& size : tessera::network::size_observables()) observables.push_back(size);
-  count("peak", "The most nodes in " + scheme.compartments[scheme.seeded] + " so far");
-  count("peak_step", "The first step with that many");
-  return observables;
-}
-
-void check_compartment(const Scheme& scheme, double value, const char* what, std::uint64_t node) {
-  const std::size_t last = scheme.compartments.size() - 1;
-  if (value >= 0 && value <= static_cast<double>(last) && value == std::floor(value)) return;
-  throw tessera::invalid(what, " gives node number ", node, " the value ", value,
-                         ", but compartments are whole numbers from 0 (", scheme.compartments[0],
-                         ") to ", last, " (", scheme.compartments[last], ")");
-}
 
 }  // namespace epidemic
 

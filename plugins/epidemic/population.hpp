@@ -49,6 +49,7 @@ struct SeedAtRandom {
   std::uint64_t infected;
   tessera::RandomKey key;
   tessera::Chance chance;
+  std::uint8_t healthy;
   std::uint8_t seeded;
 
   template <class Word>
@@ -57,7 +58,8 @@ struct SeedAtRandom {
   }
 
   TESSERA_RULE void decide(std::uint32_t node, std::uint32_t drawn) const {
-    if (chance.hit(drawn)) population.move(node, seeded, infected, 0);
+    if (chance.hit(drawn) && population.state[node] == healthy)
+      population.move(node, seeded, infected, 0);
   }
 
   TESSERA_RULE void operator()(std::uint64_t index) const {
@@ -87,15 +89,22 @@ struct HashNode {
 };
 
 /// Shows a field. Where a pixel covers several nodes, an infected one is not overlooked.
+/// Unsigned words are shown in 64 bits, with kNoNode as -1.
 template <class Value>
 struct FieldReader {
-  using Element = Value;
+  static constexpr bool kWidened = std::is_same_v<Value, std::uint32_t>;
+  using Element = std::conditional_t<kWidened, std::int64_t, Value>;
 
   const Value* values;
   const std::uint8_t* state;
   std::uint64_t infected;
 
-  [[nodiscard]] TESSERA_RULE Value value(std::uint32_t node) const { return values[node]; }
+  [[nodiscard]] TESSERA_RULE Element value(std::uint32_t node) const {
+    if constexpr (kWidened) {
+      if (values[node] == tessera::network::kNoNode) return -1;
+    }
+    return values[node];
+  }
   [[nodiscard]] TESSERA_RULE int rank(std::uint32_t node) const {
     return static_cast<int>(infected >> state[node] & 1U);
   }

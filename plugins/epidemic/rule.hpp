@@ -25,8 +25,10 @@ inline constexpr std::uint8_t kNoSource = 0xFF;
 
 inline constexpr std::uint32_t kTabledContacts = 64;
 inline constexpr std::uint64_t kCertain = std::uint64_t{1} << 32;
+/// Any larger one is that of a certain exit.
+inline constexpr double kLargestHazard = 1e300;
 
-enum Purpose : std::uint32_t { kSeeding, kLeadingByte, kRestOfDraw };
+enum Purpose : std::uint32_t { kSeeding, kLeadingByte, kRestOfDraw, kVaccinating };
 
 /// One Philox block gives this many nodes the leading byte of their draws. That byte nearly always
 /// decides; a node computes the rest of its draw only on a tie.
@@ -63,6 +65,23 @@ Rule make_rule(const Scheme& scheme, bool per_node);
 /// of weight 1: the largest power of two with which no sum overflows.
 double weight_scale(const tessera::network::Facts& facts);
 
+/// What contacts are worth, where they are not all alike. Each array may be null, for 1 throughout.
+struct Weighing {
+  const float* weights;  ///< with infectiousness in them: by arc in lists, otherwise by sender
+  const float* susceptibility;
+  const float* infectiousness;
+  double scale;
+
+  /// No weight above 0 is rounded away.
+  [[nodiscard]] TESSERA_RULE std::uint64_t amount(float weight) const {
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(::ceil(weight * scale)));
+  }
+
+  [[nodiscard]] TESSERA_RULE double susceptibility_of(std::uint64_t node) const {
+    return susceptibility != nullptr ? susceptibility[node] : 1;
+  }
+};
+
 /// For each source and node, the neighbours in that source: counted in 8 or 32 bits, or weighed in
 /// 64. CPU threads add to copies of their own, whose sum is the count.
 template <class Count>
@@ -72,7 +91,7 @@ struct Contacts {
   Count* counts;
   std::uint64_t stride;
   std::uint32_t copies;
-  double scale;
+  Weighing weighing;
 
   [[nodiscard]] TESSERA_RULE Count* array(std::uint32_t source, std::uint32_t copy = 0) const {
     return counts + (source * copies + copy) * stride;
@@ -86,23 +105,36 @@ struct Contacts {
     return sum;
   }
 
-  /// What an arc adds. No weight above 0 is rounded away.
-  [[nodiscard]] TESSERA_RULE Count amount(const float* weights, std::uint64_t arc) const {
+  /// What an arc of the lists adds; in other layouts, what a node does.
+  [[nodiscard]] TESSERA_RULE Count amount([[maybe_unused]] std::uint64_t index) const {
     if constexpr (kWeighed) {
-      return static_cast<Count>(static_cast<std::int64_t>(::ceil(weights[arc] * scale)));
+      return weighing.amount(weighing.weights != nullptr ? weighing.weights[index] : 1.0F);
     } else {
       return 1;
     }
   }
 
+  /// What a node's move adds to each neighbour in a matrix or a complete network. `gain` is 1, 0 or
+  /// -1, as News gives it.
+  [[nodiscard]] TESSERA_RULE Count amount(std::uint32_t node, std::uint32_t gain) const {
+    return static_cast<Count>(static_cast<std::int32_t>(gain)) * amount(node);
+  }
+
   [[nodiscard]] TESSERA_RULE double as_real(Count count) const {
-    return kWeighed ? static_cast<double>(count) / scale : static_cast<double>(count);
+    return kWeighed ? static_cast<double>(count) / weighing.scale : static_cast<double>(count);
+  }
+
+  [[nodiscard]] TESSERA_RULE double susceptibility(std::uint64_t node) const {
+    return kWeighed ? weighing.susceptibility_of(node) : 1;
   }
 
   /// Rounded up, and at most 255: the contacts of the quick test.
-  [[nodiscard]] TESSERA_RULE std::uint8_t as_byte(Count count) const {
+  [[nodiscard]] TESSERA_RULE std::uint8_t as_byte(Count count,
+                                                  [[maybe_unused]] std::uint64_t node) const {
     if constexpr (kWeighed) {
-      return static_cast<std::uint8_t>(::ceil(tessera::min(as_real(count), 255.0)));
+      double felt = ::ceil(as_real(count));
+      if (weighing.susceptibility != nullptr) felt = ::ceil(felt * weighing.susceptibility[node]);
+      return static_cast<std::uint8_t>(tessera::min(felt, 255.0));
     } else {
       return static_cast<std::uint8_t>(tessera::min<Count>(count, 255));
     }
@@ -123,7 +155,7 @@ struct Draws {
     return byte_of(leading_bytes(node / kNodesPerBlock).word, node % kNodesPerBlock);
   }
 
-  /// Word 0 completes the draw, and word 1 chooses among exits.
+  /// Word 0 completes the draw, and word 1 chooses among exits. The others choose the infector.
   [[nodiscard]] TESSERA_RULE tessera::RandomBlock<std::uint32_t> rest(std::uint32_t node) const {
     return tessera::RandomSource<std::uint32_t>{key, node, 0, step, kRestOfDraw}.block(0);
   }
@@ -147,9 +179,10 @@ TESSERA_RULE std::uint64_t threshold_of(double hazard) {
   return chance.certain() ? kCertain : chance.threshold();
 }
 
-TESSERA_RULE double hazard_of(const Exit& exit, double contacts, bool per_node) {
-  if (contacts == 0) return 0;
-  return per_node ? exit.hazard : exit.hazard * contacts;
+TESSERA_RULE double hazard_of(const Exit& exit, double contacts, bool per_node,
+                              double susceptibility = 1) {
+  if (contacts == 0 || susceptibility == 0) return 0;
+  return (per_node ? exit.hazard : exit.hazard * contacts) * susceptibility;
 }
 
 /// The exits open to one node.
@@ -163,7 +196,8 @@ struct Choice {
   [[nodiscard]] TESSERA_RULE double hazard(std::uint32_t index) const {
     const Exit& exit = rule.exits[index];
     if (exit.source == kNoSource) return exit.hazard;
-    return hazard_of(exit, contacts.as_real(contacts.at(exit.source, node)), rule.per_node);
+    return hazard_of(exit, contacts.as_real(contacts.at(exit.source, node)), rule.per_node,
+                     contacts.susceptibility(node));
   }
 
   [[nodiscard]] TESSERA_RULE double total_hazard() const {
@@ -218,8 +252,6 @@ struct Choice {
     if (!certain) return hazard(exit);
     return hazard(exit) > kLargestHazard ? 1 : 0;
   }
-
-  static constexpr double kLargestHazard = 1e300;
 };
 
 /// What a move means to the neighbours: the source that it leaves, and the one that it joins.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <map>
 #include <tuple>
 
 namespace epidemic {
@@ -40,15 +41,7 @@ std::string listed(const std::vector<std::string>& names) {
   return joined;
 }
 
-bool is_name(std::string_view word) {
-  const auto is_letter = [](unsigned char c) {
-    return c >= 0x80 || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-  };
-  const auto may_follow = [&](unsigned char c) { return is_letter(c) || (c >= '0' && c <= '9'); };
-  return !word.empty() && is_letter(word[0]) && std::all_of(word.begin(), word.end(), may_follow);
-}
-
-/// Reads `FROM -> TO [by SOURCE] CHANCE`, joined by semicolons or line ends.
+/// Reads `FROM -> TO [by SOURCE] CHANCE` and `RATE = NUMBER`, joined by semicolons or line ends.
 class Parser {
  public:
   Parser(std::string_view source, const tessera::Values& values)
@@ -57,10 +50,13 @@ class Parser {
   }
 
   Scheme parse() {
+    read_rates();
     while (!word_.empty()) {
-      if (!at_separator()) read_transition();
-      if (!at_separator()) fail("expected ';' after the chance");
-      advance();
+      if (!at_separator() && !at_rate()) {
+        read_transition();
+        if (!at_separator()) fail("expected ';' after the chance");
+      }
+      skip_clause();
     }
     if (scheme_.transitions.empty()) {
       throw invalid("scheme=custom needs transitions, such as ", kExample);
@@ -73,6 +69,7 @@ class Parser {
       fail(text("no transition leads to or from this compartment; there are ",
                 listed(scheme_.compartments)));
     }
+    check_rates();
     return scheme_;
   }
 
@@ -114,18 +111,80 @@ class Parser {
     return compartment;
   }
 
-  double read_chance(bool may_be_by) {
-    double chance = -1;
-    const char* const end = word_.data() + word_.size();
-    if (holds(kChanceNames, word_)) {
-      chance = values_.real(word_);
-    } else if (word_.empty() || std::from_chars(word_.data(), end, chance).ptr != end) {
-      fail(text("expected ", may_be_by ? "'by' or " : "",
-                "a chance: a number such as 0.05, p_infect, p_recover, p_onset or p_wane"));
+  /// A rate may be defined after the transitions that name it, so this is a pass of its own.
+  void read_rates() {
+    while (!word_.empty()) {
+      if (at_rate()) read_rate();
+      skip_clause();
     }
-    if (!(chance >= 0 && chance <= 1)) fail("a chance must lie between 0 and 1");
+    next_ = 0;
     advance();
+  }
+
+  void read_rate() {
+    const std::string_view name = word_;
+    if (!is_name(name) || at_by() || number())
+      fail("expected a name: a letter, then letters, digits or '_'");
+    if (is_parameter(name)) fail("this is a parameter; set it as one, or choose another name");
+    if (holds(kTakenNames, name)) fail("the results use this name already; choose another");
+    if (rates_.contains(name)) fail("this rate has a value already");
+    advance();
+    advance();
+    const std::optional<double> value = number();
+    if (!value || !(*value >= 0 && *value <= 1)) fail("expected a number from 0 to 1");
+    rates_.emplace(name, *value);
+    advance();
+    if (!at_separator()) fail("expected ';' after the number");
+  }
+
+  void check_rates() {
+    for (const auto& [name, value] : rates_) {
+      word_ = name;
+      if (find()) fail("this is a compartment, so it cannot be a rate");
+      if (!holds(scheme_.rates, name)) fail("no transition has this rate");
+    }
+  }
+
+  [[nodiscard]] bool is_parameter(std::string_view name) const {
+    try {
+      (void)values_.has(name);
+      return true;
+    } catch (const tessera::Error&) {
+      return false;
+    }
+  }
+
+  double read_chance(bool may_be_by) {
+    double chance = 1;
+    for (bool first = true; first || word_ == "*"; first = false) {
+      if (!first) advance();
+      const double factor = read_factor(first && may_be_by);
+      chance *= factor;
+      const bool last = !rest().starts_with('*');
+      if (!(factor >= 0) || (last && !(chance <= 1))) fail("a chance must lie between 0 and 1");
+      advance();
+    }
     return chance;
+  }
+
+  double read_factor(bool may_be_by) {
+    if (const std::optional<double> value = number()) return *value;
+    if (!holds(kChanceNames, word_) && !rates_.contains(word_)) {
+      fail(text("expected ", may_be_by ? "'by' or " : "",
+                "a chance: a number such as 0.05, p_infect, p_recover, p_onset, p_wane, or a rate "
+                "that has been given a value, as by ",
+                is_name(word_) ? word_ : "beta", "=0.05"));
+    }
+    scheme_.rates.emplace_back(word_);
+    return rates_.contains(word_) ? rates_.at(word_) : values_.real(word_);
+  }
+
+  /// -1 for one that no double can hold.
+  [[nodiscard]] std::optional<double> number() const {
+    double value = -1;
+    const char* const end = word_.data() + word_.size();
+    if (word_.empty() || std::from_chars(word_.data(), end, value).ptr != end) return std::nullopt;
+    return value;
   }
 
   [[nodiscard]] std::optional<std::uint8_t> find() const {
@@ -145,12 +204,32 @@ class Parser {
   [[nodiscard]] bool at_by() const { return word_ == "by" || word_ == "BY" || word_ == "By"; }
   [[nodiscard]] bool at_separator() const { return word_.empty() || holds(kSeparators, word_[0]); }
 
+  [[nodiscard]] bool at_rate() const {
+    return !at_separator() && rest().starts_with('=') && !rest().starts_with("=>");
+  }
+
+  /// From the next word on.
+  [[nodiscard]] std::string_view rest() const {
+    return source_.substr(std::min(source_.size(), source_.find_first_not_of(kBlanks, next_)));
+  }
+
+  void skip_clause() {
+    while (!at_separator()) advance();
+    advance();
+  }
+
+  /// How long the arrow or sign is with which the text begins; "=>" is neither.
+  static std::size_t sign_bytes(std::string_view text) {
+    const bool single = text.starts_with('*') || (text.starts_with('=') && !text.starts_with("=>"));
+    return single ? 1 : arrow_bytes(text);
+  }
+
   void advance() {
-    next_ = std::min(source_.size(), source_.find_first_not_of(kBlanks, next_));
-    const std::string_view rest = source_.substr(next_);
+    const std::string_view rest = this->rest();
+    next_ = source_.size() - rest.size();
     std::size_t length = 0;
     while (length < rest.size() && !holds(kBlanks, rest[length]) &&
-           !holds(kSeparators, rest[length]) && arrow_bytes(rest.substr(length)) == 0) {
+           !holds(kSeparators, rest[length]) && sign_bytes(rest.substr(length)) == 0) {
       ++length;
     }
     word_ = rest.substr(0, length > 0 ? length : std::max<std::size_t>(1, arrow_bytes(rest)));
@@ -180,6 +259,7 @@ class Parser {
   std::string_view word_;
   Scheme scheme_;
   std::vector<std::pair<std::size_t, std::string_view>> causes_;
+  std::map<std::string_view, double> rates_;
 };
 
 /// The compartment that `parameter` names, or else the one called `usual`, or else `otherwise`.
@@ -195,6 +275,14 @@ std::uint8_t choose_compartment(const Scheme& scheme, const tessera::Values& val
 
 }  // namespace
 
+bool is_name(std::string_view word) {
+  const auto is_letter = [](unsigned char c) {
+    return c >= 0x80 || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  };
+  const auto may_follow = [&](unsigned char c) { return is_letter(c) || (c >= '0' && c <= '9'); };
+  return !word.empty() && is_letter(word[0]) && std::all_of(word.begin(), word.end(), may_follow);
+}
+
 bool Scheme::infectious(std::size_t compartment) const {
   return std::any_of(transitions.begin(), transitions.end(),
                      [&](const Transition& transition) { return transition.by == compartment; });
@@ -206,6 +294,24 @@ bool Scheme::infected(std::size_t compartment) const {
   };
   return compartment != healthy && (compartment == seeded || infectious(compartment) ||
                                     std::any_of(transitions.begin(), transitions.end(), infects));
+}
+
+bool Scheme::has_cycle() const {
+  // Without one, no path is as long as there are compartments.
+  std::vector<std::size_t> longest(compartments.size());
+  for (std::size_t round = 0; round < compartments.size(); ++round) {
+    for (const Transition& t : transitions)
+      longest[t.to] = std::max(longest[t.to], longest[t.from] + 1);
+  }
+  return *std::max_element(longest.begin(), longest.end()) >= compartments.size();
+}
+
+std::uint8_t Scheme::vaccinated() {
+  const std::size_t index =
+      std::find(compartments.begin(), compartments.end(), kVaccinated) - compartments.begin();
+  if (index == kMostCompartments) throw invalid("there is no room for one more compartment, V");
+  if (index == compartments.size()) compartments.emplace_back(kVaccinated);
+  return static_cast<std::uint8_t>(index);
 }
 
 bool Scheme::same_shape(const Scheme& other) const {
@@ -225,10 +331,15 @@ std::vector<std::string> scheme_names() {
   return names;
 }
 
+bool is_custom(const tessera::Values& values) {
+  return values.text("scheme") == "custom" ||
+         (!values.given("scheme") && !values.text("transitions").empty());
+}
+
 Scheme read_scheme(const tessera::Values& values) {
   const auto choice = static_cast<std::size_t>(values.integer("scheme"));
   const std::string_view source =
-      choice < kBuiltIn.size() ? kBuiltIn[choice].transitions : values.text("transitions").c_str();
+      is_custom(values) ? values.text("transitions").c_str() : kBuiltIn[choice].transitions;
   Scheme scheme = Parser(source, values).parse();
 
   std::vector<Transition>& all = scheme.transitions;

@@ -1,9 +1,11 @@
-// Finding nodes by the ids that a user types.
+// Finding nodes by the ids that a user types, or lists in a table.
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <deque>
 #include <unordered_map>
 
-#include "tessera/network/plan.hpp"
+#include "tessera/network/node_table.hpp"
 
 namespace tessera::network {
 namespace {
@@ -39,7 +41,7 @@ class IdIndex {
  public:
   explicit IdIndex(const Plan& plan) : plan_(plan) {}
 
-  void want(std::string_view id) { found_.emplace(without_quotes(id), kNoNode); }
+  void want(std::string_view id) { found_.emplace(id, kNoNode); }
 
   /// One pass over the file's ids finds all that are wanted.
   void search() {
@@ -49,8 +51,7 @@ class IdIndex {
     }
   }
 
-  [[nodiscard]] std::uint32_t node_of(std::string_view typed) const {
-    const std::string_view id = without_quotes(typed);
+  [[nodiscard]] std::uint32_t node_of(std::string_view id) const {
     if (plan_.file != nullptr) return found_.at(id);
     std::uint32_t node = kNoNode;
     const char* const end = std::from_chars(id.data(), id.data() + id.size(), node).ptr;
@@ -78,17 +79,17 @@ std::vector<std::uint32_t> find_nodes(const Plan& plan, std::string_view ids,
   const std::vector<std::string_view> parts = split_ids(ids, ",;");
   IdIndex index(plan);
   for (const std::string_view part : parts) {
-    index.want(part);
-    for (const std::string_view word : split_ids(part, kIdBlanks)) index.want(word);
+    index.want(without_quotes(part));
+    for (const std::string_view word : split_ids(part, kIdBlanks)) index.want(without_quotes(word));
   }
   index.search();
 
   std::vector<std::uint32_t> nodes;
   for (const std::string_view part : parts) {
     // "New York" is one id if the file has it, and otherwise two.
-    const bool whole = index.node_of(part) != kNoNode;
+    const bool whole = index.node_of(without_quotes(part)) != kNoNode;
     for (const std::string_view id : whole ? std::vector{part} : split_ids(part, kIdBlanks)) {
-      nodes.push_back(index.node_of(id));
+      nodes.push_back(index.node_of(without_quotes(id)));
       if (nodes.back() != kNoNode) continue;
       throw invalid(parameter, ": there is no node '", id, "'",
                     id == part ? "" : text(" or '", part, "'"), "; ", index.valid_ids());
@@ -96,6 +97,54 @@ std::vector<std::uint32_t> find_nodes(const Plan& plan, std::string_view ids,
   }
   std::sort(nodes.begin(), nodes.end());
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+std::vector<std::uint32_t> nodes_of_rows(const Plan& plan, const tessera_table& table,
+                                         std::uint64_t column, const std::string& file) {
+  // Each row has its text, and a spelling that is tried first if the text begins with the
+  // apostrophe of nodes.csv, and second if it is a whole number that was saved as a real.
+  std::vector<std::pair<std::string_view, std::string_view>> spellings;
+  std::deque<std::string> numerals;
+  IdIndex index(plan);
+  for (std::uint64_t row = 0; row < table.row_count; ++row) {
+    const std::string_view id = table.cells[row * table.column_count + column];
+    const double number = table.numbers[row * table.column_count + column];
+    auto& [first, second] = spellings.emplace_back(id, id);
+    if (id.starts_with('\'')) first.remove_prefix(1);
+    // A spreadsheet rounds what it writes as 1.23457E+11, and 1.000 may be a thousand.
+    if (std::abs(number) < 1e11 && number == std::floor(number) && !id.ends_with("000") &&
+        id.find_first_of(".,eE") != std::string_view::npos) {
+      second = numerals.emplace_back(text(static_cast<std::int64_t>(number)));
+    }
+    if (plan.file == nullptr) continue;
+    index.want(first);
+    index.want(second);
+  }
+  index.search();
+
+  std::vector<std::uint32_t> nodes;
+  std::vector<bool> listed(plan.nodes);
+  for (const auto& [first, second] : spellings) {
+    const auto wrong = [&, id = first](const std::string& cause) {
+      return invalid(file, ", line ", table.lines[nodes.size()], ": the id '", id.substr(0, 60),
+                     "' ", cause);
+    };
+    std::uint32_t node = index.node_of(first);
+    if (node == kNoNode) node = index.node_of(second);
+    if (node == kNoNode) {
+      throw wrong(text("is not in the network; ", index.valid_ids(),
+                       plan.file != nullptr
+                           ? ". In an edge list, a node without edges needs an edge to itself"
+                           : ""));
+    }
+    if (listed[node]) {
+      const auto earlier = std::find(nodes.begin(), nodes.end(), node) - nodes.begin();
+      throw wrong(text("is on line ", table.lines[earlier], " too"));
+    }
+    listed[node] = true;
+    nodes.push_back(node);
+  }
   return nodes;
 }
 

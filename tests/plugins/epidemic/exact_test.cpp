@@ -61,6 +61,16 @@ void expect_same_course(const NodeRun& run, ReferenceEpidemic& reference, int st
   }
 }
 
+ContactLists contacts_in(network::Plan plan) {
+  plan.key = random_key(1, 0);
+  ContactLists contacts;
+  for (const auto& row : BuiltNetwork(plan).neighbours()) {
+    contacts.emplace_back();
+    for (const std::uint32_t other : row) contacts.back().push_back({other});
+  }
+  return contacts;
+}
+
 class EpidemicExact : public EpidemicTest {
  protected:
   void expect_exact(const Keys& network, const ContactLists& contacts, const Disease& disease,
@@ -81,14 +91,32 @@ class EpidemicExact : public EpidemicTest {
   }
 
   /// Any difference between the back end's network and the CPU's would show in the course.
-  void expect_exact_on(const Keys& keys, network::Plan plan, const Disease& disease) {
-    plan.key = random_key(1, 0);
-    ContactLists contacts;
-    for (const auto& row : BuiltNetwork(plan).neighbours()) {
-      contacts.emplace_back();
-      for (const std::uint32_t other : row) contacts.back().push_back({other});
+  void expect_exact_on(const Keys& keys, const network::Plan& plan, const Disease& disease) {
+    expect_exact(keys + Keys{"nodes=" + std::to_string(plan.nodes)}, contacts_in(plan), disease,
+                 15);
+  }
+
+  /// Some nodes are immune, and some harmless.
+  void expect_exact_with_factors(const Keys& network, const ContactLists& contacts,
+                                 const Disease& disease) {
+    const auto susceptibility = [](std::size_t node) { return node % 7 * 0.75; };
+    const auto infectiousness = [](std::size_t node) { return node % 5 * 0.625; };
+    for (const auto& [per_node, plain] : {std::pair{false, false}, {true, false}, {false, true}}) {
+      SCOPED_TRACE(testing::PrintToString(network) + (per_node ? " per node" : ""));
+      ReferenceEpidemic reference{contacts, disease.exits, disease.infected, per_node};
+      std::string table = "id,susceptibility,infectiousness\n";
+      for (std::size_t node = 0; node < contacts.size(); ++node) {
+        reference.susceptibility[node] = susceptibility(node);
+        for (Contact& contact : reference.contacts[node])
+          contact.weight *= infectiousness(contact.from);
+        table += std::to_string(node) + ',' + std::to_string(susceptibility(node)) + ',' +
+                 std::to_string(infectiousness(node)) + '\n';
+      }
+      reference.seed(0.03, disease.seeded);
+      const Keys more{attributes(table), "p_infected=0.03",
+                      per_node ? "exposure=per-node" : "exposure=per-contact"};
+      expect_same_course(start(network + disease.keys + more, {.plain = plain}), reference, 12);
     }
-    expect_exact(keys + Keys{"nodes=" + std::to_string(plan.nodes)}, contacts, disease, 15);
   }
 };
 
@@ -128,6 +156,20 @@ TEST_P(EpidemicExact, GeneratedNetworks) {
     expect_exact_on({"p_edge=1"}, random_plan(300, 1, Layout::complete), disease);
   }
   expect_exact_on({"p_edge=0.05"}, random_plan(4200, 0.05, Layout::matrix), sir("0.005", "0.2"));
+}
+
+TEST_P(EpidemicExact, SusceptibilityAndInfectiousness) {
+  const SampleGraph simple = SampleGraph{600, 900}.build();
+  const SampleGraph weighted = SampleGraph{600, 1500, 400, true, true}.build();
+  const ContactLists dense = contacts_in(random_plan(290, 0.5, network::Layout::matrix));
+  const ContactLists all = contacts_in(random_plan(270, 1, network::Layout::complete));
+  for (const Disease& disease : {sir("0.01", "0.2"), two_strains()}) {
+    expect_exact_with_factors({graph(simple.text)}, simple.contacts, disease);
+    expect_exact_with_factors(weighted.keys() + Keys{graph(weighted.text)}, weighted.contacts,
+                              disease);
+    expect_exact_with_factors({"nodes=290", "p_edge=0.5"}, dense, disease);
+    expect_exact_with_factors({"nodes=270", "p_edge=1"}, all, disease);
+  }
 }
 
 TEST_P(EpidemicExact, SleepingNodesWakeForLiveChangesAndPaint) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -13,6 +14,11 @@ class EpidemicTest : public NodeRunTest {
  protected:
   [[nodiscard]] const host::LoadedModel& model() const override {
     return load_test_model(plugin_file("epidemic"), "epidemic");
+  }
+
+  /// The setting that names a new table.
+  [[nodiscard]] std::string attributes(std::string_view contents) const {
+    return "attributes=" + folder_.write("attributes.csv", contents).string();
   }
 };
 

@@ -29,6 +29,14 @@ TEST_P(EpidemicInput, ErrorsInTransitionsPointAtTheWord) {
       {"S -> 0.1", "at '0.1': expected a compartment"},
       {"S ->", "at the end: expected a compartment"},
       {"S -> peak 0.1", "at 'peak': the results use this name"},
+      {"S -> I by I beta", "at 'beta': expected a chance: a number such as"},
+      {"S -> I 0.5 * 3", "at '3': a chance must"},
+      {"S -> I 0.5 *", "at the end: expected a chance"},
+      {"S -> I b; b = 2", "at '2': expected a number from 0 to 1"},
+      {"S -> I b; b = 1; b = 0", "character 18, at 'b': this rate has a value already"},
+      {"S -> I 1; b = 1", "at 'b': no transition has this rate"},
+      {"S -> I I; I = 1", "at 'I': this is a compartment"},
+      {"S -> I p_edge; p_edge = 1", "at 'p_edge': this is a parameter"},
       {chain, "at 'C63': there can be at most 63 compartments"},
       {";", "needs transitions"}};
   for (const auto& wrong : cases) {
@@ -44,14 +52,15 @@ TEST_P(EpidemicInput, AnySpellingOfASchemeGivesTheSameRun) {
   };
   for (const char* spelling :
        {"S->I by I .2;I->R 1e-1;", "\tS \xE2\x86\x92 I  BY I p_infect\r\nI -> R p_recover\r\n",
+        "beta=0.4; S -> I by I half*beta; I -> R 2 * gamma; gamma = 5e-2; half = .5",
         "Sain -> Malade by Malade 0.2;; Malade -> Gu\xC3\xA9ri 0.1"}) {
     EXPECT_EQ(hash_of({std::string("transitions=") + spelling}), hash_of({})) << spelling;
   }
 }
 
 TEST_P(EpidemicInput, RandomTextIsRunOrRefusedCleanly) {
-  const char* const words[] = {"S", "I", "R",  "->",     "->", "by",  "0.5",
-                               "1", ";", "\n", "p_wane", "-",  "\xE2"};
+  const char* const words[] = {"S", "I",  "R",      "->", "->", "by", "0.5", "1",
+                               ";", "\n", "p_wane", "-",  "=",  "*",  "\xE2"};
   std::mt19937 random(3);
   for (int trial = 0; trial < 300; ++trial) {
     std::string text = "transitions=S -> I 0.1;";
@@ -125,8 +134,6 @@ TEST_P(EpidemicInput, WrongSettingsAreNamed) {
   expect_refusal([&] { return start({"directed=true"}); }, "directed applies to a file");
   expect_refusal([&] { return start({"nodes=4000000000", "p_edge=0.5"}); }, "memory");
   EXPECT_THAT(start({"nodes=9", "p_infected=0"}).log(), HasSubstr("no node is infected"));
-  EXPECT_THAT(start({"nodes=9", "scheme=sis", "transitions=A -> B 1"}).log(),
-              HasSubstr("transitions is ignored"));
 }
 
 TEST_P(EpidemicInput, TheSmallestNetworksRun) {

@@ -34,6 +34,7 @@ struct ReferenceEpidemic {
   RandomKey key = random_key(1, 0);
   std::vector<int> state = std::vector<int>(contacts.size(), 0);
   std::vector<int> infected_at = std::vector<int>(contacts.size(), -1);
+  std::vector<double> susceptibility = std::vector<double>(contacts.size(), 1);
   std::uint64_t steps = 0;
 
   void set(std::uint32_t node, int compartment) {
@@ -87,7 +88,7 @@ struct ReferenceEpidemic {
     double total = 0;
     for (const Contact& contact : contacts[node])
       total += state[contact.from] == exit.by ? contact.weight : 0;
-    return per_node && total > 0 ? 1 : total;
+    return (per_node && total > 0 ? 1 : total) * susceptibility[node];
   }
 
   [[nodiscard]] int choose(std::uint32_t node, std::vector<double> hazards) const {
