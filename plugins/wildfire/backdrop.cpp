@@ -7,17 +7,7 @@ namespace {
 
 /// 1 on level ground, more on slopes that face a sun 45 degrees high in the north-west.
 float light_at(const Landscape& land, int x, int y) {
-  const auto gradient = [](float rise, int cells, double cell_metres) {
-    return cells == 0 || std::isnan(rise) ? 0 : rise / static_cast<float>(cells * cell_metres);
-  };
-  const int west = std::max(x - 1, 0);
-  const int east = std::min(x + 1, land.width - 1);
-  const int north = std::max(y - 1, 0);
-  const int south = std::min(y + 1, land.height - 1);
-  const float eastward =
-      gradient(land.elevation(east, y) - land.elevation(west, y), east - west, land.cell_width);
-  const float southward = gradient(land.elevation(x, south) - land.elevation(x, north),
-                                   south - north, land.cell_height);
+  const auto [eastward, southward] = land.gradient(x, y);
   constexpr float kRootHalf = 0.70710678F;
   constexpr float kSkyLight = 0.15F;
   const float sun = (1 + kRootHalf * (eastward + southward)) /

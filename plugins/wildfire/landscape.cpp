@@ -1,5 +1,6 @@
 #include "landscape.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -82,12 +83,28 @@ Landscape::Landscape(tessera::Prepare& grid) : width(grid.width()), height(grid.
   take_elevations(grid);
 }
 
+Gradient Landscape::gradient(int x, int y) const {
+  const auto along = [](float rise, int cells, double cell_metres) {
+    return cells == 0 || std::isnan(rise) ? 0 : rise / static_cast<float>(cells * cell_metres);
+  };
+  const int west = std::max(x - 1, 0);
+  const int east = std::min(x + 1, width - 1);
+  const int north = std::max(y - 1, 0);
+  const int south = std::min(y + 1, height - 1);
+  return {along(elevation(east, y) - elevation(west, y), east - west, cell_width),
+          along(elevation(x, south) - elevation(x, north), south - north, cell_height)};
+}
+
+float Landscape::largest_factor() const {
+  return std::ranges::max(fuels_, {}, &Fuel::factor).factor;
+}
+
 void Landscape::take_cell_size(tessera::Prepare& grid) {
   if (grid.values().has("cell_size")) {
     cell_width = cell_height = grid.values().real("cell_size");
     return;
   }
-  for (const char* const field : {"elevation", "fuel", "state"}) {
+  for (const char* const field : {"elevation", "fuel", "state", "ignition_weight"}) {
     const tessera_raster* const map = grid.input(field);
     if (map == nullptr || map->cell_width <= 0 || map->cell_height <= 0) continue;
     cell_width = map->cell_width;

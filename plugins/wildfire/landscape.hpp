@@ -12,6 +12,12 @@ namespace wildfire {
 inline constexpr double kNoData = -9999;
 inline constexpr double kDefaultCellMetres = 30;
 
+/// Metres of rise for each metre.
+struct Gradient {
+  float east;
+  float south;
+};
+
 class Landscape {
  public:
   /// Fills the layers that have no input, and checks those that have.
@@ -20,6 +26,9 @@ class Landscape {
   [[nodiscard]] Fuel fuel(int x, int y) const { return fuels_[index(x, y)]; }
   /// In metres; NaN where there is no data.
   [[nodiscard]] float elevation(int x, int y) const { return elevations_[index(x, y)]; }
+  /// By central differences; 0 along an axis that meets a cell without data.
+  [[nodiscard]] Gradient gradient(int x, int y) const;
+  [[nodiscard]] float largest_factor() const;
   /// The same everywhere, and so held as one cell.
   [[nodiscard]] bool uniform() const { return uniform_; }
 

@@ -1,67 +1,39 @@
 // What is worked out before the first step: the ground, the wind's factors and the first fires.
+#include <bit>
 #include <memory>
-#include <optional>
 
-#include "landscape.hpp"
-#include "wildfire.hpp"
+#include "by_chance.hpp"
+#include "by_ellipse.hpp"
+#include "ignitions.hpp"
+#include "tessera/abi/hash.h"
 
 namespace wildfire {
 namespace {
 
-using HasTree = std::function<bool(int x, int y)>;
-
-/// Searches ever larger squares around the centre.
-std::optional<tessera::Point> tree_near_centre(const tessera::Prepare& grid,
-                                               const HasTree& has_tree) {
-  const tessera::Point centre{grid.width() / 2, grid.height() / 2};
-  for (int reach = 0; reach <= std::max(centre.x, centre.y); ++reach) {
-    const int bottom = std::min(centre.y + reach, grid.height() - 1);
-    for (int y = std::max(centre.y - reach, 0); y <= bottom; ++y) {
-      const int stride = std::abs(y - centre.y) == reach ? 1 : 2 * reach;
-      for (int x = centre.x - reach; x <= centre.x + reach; x += stride) {
-        if (x >= 0 && x < grid.width() && has_tree(x, y)) return tessera::Point{x, y};
-      }
-    }
-  }
-  return std::nullopt;
+/// Where the wind blows to, with y pointing south as rows do.
+std::pair<double, double> downwind(const Common& rule) {
+  const double bearing = rule.wind_from * (tessera::kPi / 180);
+  return {-tessera::sin(bearing), tessera::cos(bearing)};
 }
 
-std::vector<tessera::Point> first_fires(tessera::Prepare& grid, const Landscape& land) {
-  const tessera::Prepare::ValueAt state = grid.starting("state");
-  const HasTree has_tree = [&](int x, int y) {
-    return land.fuel(x, y).factor > 0 && state(x, y) == double{kTree};
-  };
-  const bool left_edge = grid.values().text("ignite") == "left-edge";
-  std::vector<tessera::Point> fires;
-  if (!left_edge) fires = grid.points("ignite", "left-edge");
-  for (const tessera::Point cell : fires) {
-    if (land.fuel(cell.x, cell.y).factor > 0) continue;
-    grid.host().warn(tessera::text("ignite: ", cell.x, ",", cell.y, " holds no fuel, but is lit; ",
-                                   "x counts columns from the left, and y rows from the top"));
-    break;
+std::shared_ptr<const Landscape> lay_out(Common& rule, tessera::Prepare& grid) {
+  auto land = std::make_shared<const Landscape>(grid);
+  rule.cell_width = land->cell_width;
+  rule.cell_height = land->cell_height;
+  grid.backdrop(shaded_terrain(*land));
+  if (!land->uniform()) {
+    grid.fill("state", [land](int x, int y) -> double {
+      return land->fuel(x, y).factor > 0 ? kTree : kEmpty;
+    });
   }
-  if (left_edge) {
-    for (int y = 0; y < grid.height(); ++y) {
-      if (has_tree(0, y)) fires.push_back({0, y});
-    }
-  } else if (!fires.empty() || grid.input("state") != nullptr) {
-    return fires;
-  } else if (const auto cell = tree_near_centre(grid, has_tree)) {
-    fires.push_back(*cell);
-  }
-  if (fires.empty()) {
-    grid.host().warn(left_edge ? "the left edge has no fuel to light" : "no cell has fuel");
-  }
-  return fires;
+  for (const tessera::Point cell : first_fires(grid, *land)) grid.set("state", cell, kFire);
+  return land;
 }
 
 }  // namespace
 
-void Wildfire::configure(const tessera::Host& /*host*/) {
-  // Where the wind blows to, with y pointing south as rows do.
-  const double bearing = wind_from * (tessera::kPi / 180);
-  const double wind_x = -tessera::sin(bearing);
-  const double wind_y = tessera::cos(bearing);
+void ByChance::configure(const tessera::Host& /*host*/) {
+  const auto [wind_x, wind_y] = downwind(*this);
   for (int number = 0; number < 8; ++number) {
     const tessera::Point place = neighbour(number);
     const double spread_x = -place.x * cell_width;
@@ -73,19 +45,46 @@ void Wildfire::configure(const tessera::Host& /*host*/) {
   }
 }
 
-void Wildfire::prepare(tessera::Prepare& grid) {
-  const auto land = std::make_shared<const Landscape>(grid);
-  cell_width = land->cell_width;
-  cell_height = land->cell_height;
+void ByChance::prepare(tessera::Prepare& grid) {
+  const auto land = lay_out(*this, grid);
   configure(grid.host());
   grid.ground([&](int x, int y) { return Ground{land->fuel(x, y).factor, land->elevation(x, y)}; });
-  grid.backdrop(shaded_terrain(*land));
-  if (!land->uniform()) {
-    grid.fill("state", [land](int x, int y) -> double {
-      return land->fuel(x, y).factor > 0 ? kTree : kEmpty;
-    });
+}
+
+void ByEllipse::configure(const tessera::Host& host) {
+  const auto [wind_x, wind_y] = downwind(*this);
+  const double drift = wind_gain * wind_speed;
+  const auto single = [](double value) { return static_cast<float>(value) + 0.0F; };  // never -0
+  weather = {single(rate),       single(drift * wind_x), single(drift * wind_y),
+             single(slope_gain), single(cell_width),     single(cell_height)};
+  for (const float value : {weather.rate, weather.wind_x, weather.wind_y, weather.slope_gain}) {
+    weather.mark = static_cast<std::uint32_t>(
+        tessera_hash_term(0, weather.mark, std::bit_cast<std::uint32_t>(value)));
   }
-  for (const tessera::Point cell : first_fires(grid, *land)) grid.set("state", cell, kFire);
+
+  const double head = rate * fastest_fuel * (tessera::sqrt(1 + drift * drift) + drift);
+  const double cell = std::min(cell_width, cell_height);
+  if (head * step_minutes <= cell) return;
+  host.warn(tessera::text(
+      "the head can run at ", head, " m/min, but the fire moves at most a cell (", cell,
+      " m) a step, and will lag: lower step_minutes to ", cell / head, " or less"));
+}
+
+void ByEllipse::prepare(tessera::Prepare& grid) {
+  const auto land = lay_out(*this, grid);
+  fastest_fuel = land->largest_factor();
+  configure(grid.host());
+  const tessera::Prepare::ValueAt state = grid.starting("state");
+  const bool has_state = grid.input("state") != nullptr;
+  grid.ground([&](int x, int y) {
+    const float fuel = land->fuel(x, y).factor;
+    const bool cleared =
+        has_state && (state(x, y) == double{kEmpty} || state(x, y) == double{kAsh});
+    const Gradient rise = land->gradient(x, y);
+    const float steepness = tessera::sqrt(rise.east * rise.east + rise.south * rise.south);
+    const float capped = std::max(steepness, 1.0F);  // a cliff counts as 45 degrees
+    return Patch{fuel > 0 && !cleared ? 1 / fuel : 0, rise.east / capped, rise.south / capped};
+  });
 }
 
 }  // namespace wildfire

@@ -1,3 +1,4 @@
-#include "wildfire.hpp"
+#include "by_chance.hpp"
+#include "by_ellipse.hpp"
 
-TESSERA_LATTICE_MODEL(wildfire::Wildfire)
+TESSERA_LATTICE_MODEL(wildfire::ByChance, wildfire::ByEllipse)

@@ -3,6 +3,7 @@
 #define TESSERA_TESTS_LAYOUTS_H
 
 #include "tessera/ext/device.h"
+#include "tessera/ext/map.h"
 #include "tessera/ext/usage.h"
 #include "tessera/plugin.h"
 

@@ -313,6 +313,15 @@ PIN(tessera_patch, values, 48, 8)
 PIN(tessera_patch, z, 56, 8)
 PIN(tessera_patch, depth, 64, 8)
 
+PIN_STRUCT(tessera_map_place, 40)
+PIN(tessera_map_place, left, 8, 8)
+PIN(tessera_map_place, top, 16, 8)
+PIN(tessera_map_place, cell_width, 24, 8)
+PIN(tessera_map_place, cell_height, 32, 8)
+
+PIN_STRUCT(tessera_ext_map, 16)
+PIN(tessera_ext_map, place, 8, 8)
+
 PIN_STRUCT(tessera_ext_write, 16)
 PIN(tessera_ext_write, reserved, 4, 4)
 PIN(tessera_ext_write, write, 8, 8)

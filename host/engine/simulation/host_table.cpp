@@ -10,11 +10,25 @@
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/text/words.hpp"
+#include "tessera/ext/map.h"
 
 namespace tessera::host {
 namespace {
 
 HostTable& table_at(void* context) { return *static_cast<HostTable*>(context); }
+
+int32_t place_on_map(void* context, tessera_map_place* place) {
+  const std::optional<Georeference>& map = table_at(context).provenance().georeference;
+  if (!map) return 0;
+  *place = {sizeof *place, 0, map->left, map->top, map->cell_width, map->cell_height};
+  return 1;
+}
+
+const void* host_extension(void* /*context*/, const char* name, uint32_t revision) {
+  static constexpr tessera_ext_map map{sizeof map, 0, place_on_map};
+  const bool is_map = name != nullptr && std::string_view(name) == TESSERA_EXT_MAP;
+  return is_map && revision == TESSERA_EXT_MAP_REVISION ? &map : nullptr;
+}
 
 Error not_an_input(const std::string& model, const std::vector<Field>& fields,
                    const std::string& name) {
@@ -87,7 +101,7 @@ HostTable::HostTable(const ModelDescriptor& model, const Setup& setup, Offer off
     return table.setup_.cancel != nullptr && *table.setup_.cancel && table.shields_ == 0;
   };
   abi_.free_memory = [](void* /*context*/) { return free_memory(); };
-  abi_.extension = [](void*, const char*, uint32_t) -> const void* { return nullptr; };
+  abi_.extension = host_extension;
   serve_inputs();
 }
 

@@ -24,6 +24,7 @@ void blank_unmapped_cells(Raster& mean, const Simulation& simulation) {
   const std::vector<Field>& fields = simulation.model().fields;
   for (const InputFile& input : setup.inputs) {
     const auto index = index_of(fields, input.field);
+    if (index && fields[*index].has(TESSERA_FIELD_DISPLAY_ONLY)) continue;  // no part of the state
     const auto map = setup.cache->raster(input.file, simulation.model(),
                                          index ? fields[*index] : Field{input.field});
     if (!map->georeference || map->values.size() != mean.values.size()) continue;
