@@ -59,7 +59,7 @@ WindowLaunch read_launch(const Arguments& arguments) {
   if (named != launch.spec.model && std::filesystem::is_directory(named, ignored)) {
     launch.result_folder = std::filesystem::absolute(named);
   }
-  for (const char* flag : {"--preset", "--set", "--input", "--seed", "--replica"}) {
+  for (const char* flag : {"--preset", "--set", "--input", "--changes", "--seed", "--replica"}) {
     if (!arguments.has(flag)) continue;
     // It is no longer the run that was recorded.
     launch.result_folder.clear();

@@ -59,6 +59,10 @@ void ProgressBar::progress(uint64_t step) {
   const double seconds = watch_.seconds();
   steps_shown_until_ = seconds + patience_seconds;
   const double rate = static_cast<double>(step - first_step_) / seconds;
+  if (last_step_ == until_finished) {
+    return show_status_line(
+        fmt::format("step {}  {} updates/s", step, format_rate(rate * updates_per_step_)));
+  }
   show_status_line(fmt::format("{}  step {}  {} updates/s  {} left",
                                format_bar(static_cast<double>(step) / last_step_), step,
                                format_rate(rate * updates_per_step_),

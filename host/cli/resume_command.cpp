@@ -42,7 +42,7 @@ int resume_run(const Arguments& arguments) {
   if (!request.checkpoint_interval && header.interval != 0) {
     request.checkpoint_interval = header.interval;
   }
-  if (arguments.has("--steps")) request.spec.steps = arguments.number("--steps");
+  if (arguments.has("--steps")) request.spec.steps = read_steps(arguments);
   request.spec.slice = arguments.text("--slice").value_or(request.spec.slice);
   if (request.spec.steps < header.step) {
     throw bad_input(
@@ -56,7 +56,7 @@ int resume_run(const Arguments& arguments) {
 Subcommand resume_command() {
   const Options own{
       {"DIR", "", "The folder of an earlier run", Option::Count::required},
-      {"--steps", "N", "The total number of steps (default: the run's own)"},
+      {"--steps", "N", "The total number of steps, or until-finished (default: the run's own)"},
       slice_option(),
       changed_plugin_option(),
   };

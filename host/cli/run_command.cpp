@@ -26,7 +26,7 @@ void check_schedule(const RunSpec& spec, uint64_t steps, const Arguments& argume
   if (arguments.has("--frames") && !arguments.has("--out") && !arguments.has("--video")) {
     warn("--frames stores nothing without --out or --video");
   }
-  if (!spec.sweep.vary.empty()) note("[sweep] is left to 'tessera sweep'; this is a single run");
+  if (spec.sweep.has_points()) note("[sweep] is left to 'tessera sweep'; this is a single run");
 }
 
 std::unique_ptr<VideoRecorder> open_video(const Arguments& arguments, const RunSpec& spec,
@@ -97,11 +97,12 @@ int carry_out_run(const Arguments& arguments, const RunRequest& request) {
   Machine machine = read_machine(arguments);
   const LoadedModel model = read_model_of(arguments, spec);
   const uint64_t steps = spec.steps.value_or(model.descriptor().default_steps);
+  const uint64_t likely_steps = steps == until_finished ? model.descriptor().default_steps : steps;
   check_schedule(spec, steps, arguments);
   machine.interrupt = &catch_interrupts();
-  const std::unique_ptr<VideoRecorder> video = open_video(arguments, spec, steps);
+  const std::unique_ptr<VideoRecorder> video = open_video(arguments, spec, likely_steps);
 
-  machine.planned_steps = steps;
+  machine.planned_steps = likely_steps;
   machine.pictured = request.folder != nullptr || video;
   Run run(model, spec, machine);
   if (request.checkpoint != nullptr) {
@@ -118,12 +119,13 @@ int carry_out_run(const Arguments& arguments, const RunRequest& request) {
   if (video) run.watch(*video);
 
   const RunOutcome outcome = run.finish();
-  print_outcome(run.simulation(), outcome, run.average(), arguments.has("--json"));
+  print_outcome(run.simulation(), outcome, run.average(), spec.triggers, arguments.has("--json"));
   if (request.folder != nullptr && !arguments.has("--json")) {
     fmt::print("\nThe results are in {}\n", request.folder->path().string());
   }
   if (!outcome.interrupted) return 0;
-  throw failure(fmt::format("interrupted at step {} of {}{}", outcome.steps, steps,
+  throw failure(fmt::format("interrupted at step {}{}{}", outcome.steps,
+                            steps == until_finished ? "" : fmt::format(" of {}", steps),
                             what_was_kept(request, run.simulation())));
 }
 

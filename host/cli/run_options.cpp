@@ -101,13 +101,20 @@ Options spec_options() {
        Count::repeated},
       {"--mask", "FIELD=black|white", "Take that colour of its picture as 1, and the other as 0",
        Count::repeated},
-      {"--steps", "N", "Steps to take at most (default: the model's own count)"},
+      {"--changes", "FILE.csv", "Timed changes: a column `step`, and one for each parameter",
+       Count::repeated},
+      {"--steps", "N", "Steps to take at most, or until-finished (default: the model's own count)"},
       {"--seed", "S", "Seed of the random numbers (default: 1)"},
       {"--replica", "R", "Which independent repeat under that seed (default: 0)"},
       {"--every", "N", "Store the observables at step 0, every N steps and at the end"},
       {"--average-from", "STEP", "Also report means and variances over time from this step on"},
       slice_option(),
   };
+}
+
+std::optional<uint64_t> read_steps(const Arguments& arguments) {
+  const std::optional<std::string> typed = arguments.text("--steps");
+  return typed ? std::optional(parse_steps(*typed, "--steps")) : std::nullopt;
 }
 
 RunSpec read_spec(const Arguments& arguments) {
@@ -119,7 +126,9 @@ RunSpec read_spec(const Arguments& arguments) {
   read_inputs(arguments, spec);
   spec.seed = arguments.number("--seed").value_or(spec.seed);
   spec.replica = arguments.number("--replica").value_or(spec.replica);
-  lay_over(spec.steps, arguments.number("--steps"));
+  for (const std::string& file : arguments.all("--changes"))
+    spec.change_tables.push_back(typed_path(file));
+  lay_over(spec.steps, read_steps(arguments));
   lay_over(spec.every, arguments.number("--every", 1));
   lay_over(spec.frames, arguments.number("--frames", 1));
   lay_over(spec.average_from, arguments.number("--average-from"));

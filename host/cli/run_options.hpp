@@ -24,9 +24,11 @@ namespace tessera::host {
 
 [[nodiscard]] Option slice_option();
 
-/// MODEL (or a run file), --preset, --set, --input, --steps, --seed, --replica, --every,
+/// MODEL (or a run file), --preset, --set, --input, --changes, --steps, --seed, --replica, --every,
 /// --average-from and --slice.
 [[nodiscard]] Options spec_options();
+
+[[nodiscard]] std::optional<uint64_t> read_steps(const Arguments& arguments);
 
 /// The run file, if one is named, with the flags laid over it.
 [[nodiscard]] RunSpec read_spec(const Arguments& arguments);

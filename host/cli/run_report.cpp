@@ -36,7 +36,7 @@ Json observables_json(const InstanceInfo& info, const Observation& observation) 
 }
 
 void print_outcome_json(const Simulation& simulation, const RunOutcome& outcome,
-                        const TimeAverage* average) {
+                        const TimeAverage* average, const std::vector<Trigger>& triggers) {
   Json json = {{"model", simulation.model().name},
                {"backend", to_string(simulation.backend())},
                {"steps", outcome.steps},
@@ -56,6 +56,8 @@ void print_outcome_json(const Simulation& simulation, const RunOutcome& outcome,
     json["averages"][scalars[index].name] = {
         {"mean", moments.mean()}, {"variance", moments.variance()}, {"samples", moments.count}};
   }
+  for (size_t index = 0; index < triggers.size(); ++index)
+    json["triggers"].push_back({{"when", triggers[index].when}, {"fired", outcome.fired[index]}});
   fmt::print("{}\n", to_text(json));
 }
 
@@ -82,8 +84,14 @@ std::string length_text(const InstanceInfo& info, const RunOutcome& outcome) {
   return text;
 }
 
+std::string firings_text(const std::vector<uint64_t>& steps) {
+  if (steps.empty()) return "never fired";
+  if (steps.size() == 1) return fmt::format("fired at step {}", steps[0]);
+  return fmt::format("fired {} times, from step {} to {}", steps.size(), steps[0], steps.back());
+}
+
 void print_outcome_text(const Simulation& simulation, const RunOutcome& outcome,
-                        const TimeAverage* average) {
+                        const TimeAverage* average, const std::vector<Trigger>& triggers) {
   const InstanceInfo& info = simulation.info();
   fmt::print("{}, {}, on {}: {} in {}{}\n", simulation.model().name, size_text(info),
              to_string(simulation.backend()), length_text(info, outcome),
@@ -106,18 +114,23 @@ void print_outcome_text(const Simulation& simulation, const RunOutcome& outcome,
                     ? fmt::format("Observables, with averages from step {}", average->first_step())
                     : "Observables",
                 rows);
+
+  rows.clear();
+  for (size_t index = 0; index < triggers.size(); ++index)
+    rows.push_back({triggers[index].when, firings_text(outcome.fired[index])});
+  print_section("Triggers", rows);
 }
 
 }  // namespace
 
 void print_outcome(const Simulation& simulation, const RunOutcome& outcome,
-                   const TimeAverage* average, bool as_json) {
+                   const TimeAverage* average, const std::vector<Trigger>& triggers, bool as_json) {
   show_status_line("");
   if (average != nullptr && outcome.steps < average->first_step()) {
     warn(fmt::format("the run ended at step {}, so there are no averages from step {}",
                      outcome.steps, average->first_step()));
   }
-  (as_json ? print_outcome_json : print_outcome_text)(simulation, outcome, average);
+  (as_json ? print_outcome_json : print_outcome_text)(simulation, outcome, average, triggers);
 }
 
 }  // namespace tessera::host

@@ -52,6 +52,16 @@ class SweepProgress {
   double shown_at_ = 0;
 };
 
+std::vector<double> read_quantiles(const std::string& list) {
+  std::vector<double> quantiles;
+  for (const std::string& text : split_list(list)) {
+    const std::optional<double> number = parse_number(text);
+    if (!number) throw bad_input("--quantiles takes numbers such as 5,50,95, not " + excerpt(list));
+    quantiles.push_back(*number);
+  }
+  return quantiles;
+}
+
 void lay_sweep_flags_over(SweepSpec& sweep, const Arguments& arguments) {
   const auto drop_from_file = [&](const std::string& key) {
     std::erase_if(sweep.vary, [&](const SweepAxis& axis) {
@@ -67,6 +77,10 @@ void lay_sweep_flags_over(SweepSpec& sweep, const Arguments& arguments) {
     sweep.vary.push_back({.name = setting.name, .text = setting.value, .source = setting.source});
   }
   if (arguments.has("--replicas")) sweep.replicas = arguments.number("--replicas", 1);
+  if (const auto file = arguments.text("--scenarios")) sweep.scenario_file = typed_path(*file);
+  if (const auto list = arguments.text("--quantiles")) sweep.quantiles = read_quantiles(*list);
+  sweep.keep_series |= arguments.has("--keep-series");
+  sweep.pool |= arguments.has("--pool");
   if (arguments.has("--mean-field")) sweep.mean_fields = arguments.all("--mean-field");
   if (const auto names = arguments.text("--plot")) sweep.figure.plot = split_list(*names);
   sweep.figure.kind = arguments.text("--figure").value_or(sweep.figure.kind);
@@ -121,12 +135,14 @@ int sweep_model(const Arguments& arguments) {
   lay_sweep_flags_over(spec.sweep, arguments);
   const std::optional<Backend> wish = read_backend(arguments);
   const Sweep sweep(read_model_of(arguments, spec), spec);
-  if (spec.sweep.vary.empty() && !spec.sweep.replicas) {
-    throw bad_input("there is nothing to sweep: give --vary or --replicas, or [sweep] in the file");
+  if (!spec.sweep.has_points() && !spec.sweep.replicas) {
+    throw bad_input(
+        "there is nothing to sweep: give --vary, --scenarios or --replicas, or [sweep] in the "
+        "file");
   }
   if (!arguments.has("--out")) throw bad_input("a sweep needs --out DIR for its results");
   if (spec.frames) note("a sweep stores no frames; --mean-field averages the final fields");
-  if (spec.sweep.vary.empty() && spec.sweep.mean_fields.empty() && !spec.inputs.empty()) {
+  if (!spec.sweep.has_points() && spec.sweep.mean_fields.empty() && !spec.inputs.empty()) {
     note("for a map of how often each cell ends in a state, add --mean-field FIELD=CATEGORY,...");
   }
 
@@ -137,10 +153,11 @@ int sweep_model(const Arguments& arguments) {
   options.setup.backend = choice.backend;
   options.setup.cancel = &catch_interrupts();
 
-  const RepeatFilter filter;
+  std::optional<RepeatFilter> filter(std::in_place);
   SweepProgress progress(sweep.runs());
   request.progress = [&](uint64_t ended, const SweepOutcome& so_far) {
     progress.show(ended, so_far);
+    if (ended == sweep.runs()) filter.emplace();  // the runs must not crowd out what follows
   };
   const SweepOutcome outcome = run_sweep(sweep, request, options);
   show_status_line("");
@@ -156,9 +173,13 @@ Subcommand sweep_command() {
   const Options own{
       {"--vary", "KEY=VALUES", "Vary a parameter over LO:HI:COUNT, LO:HI:COUNT:log or A,B,C",
        Count::repeated},
+      {"--scenarios", "FILE.csv", "A point for each row of this table, crossed with --vary"},
       {"--replicas", "N", "Independent runs at each point (default: 1)"},
+      {"--quantiles", "5,50,95", "Add these percentiles over replicas to the tables, and as bands"},
+      {"--keep-series", "", "Write every run's series to run_series.csv"},
       {"--mean-field", "FIELD[=A,B]",
        "Map a field's mean over replicas, or the share in which a cell is A or B", Count::repeated},
+      {"--pool", "", "One mean field for all points, by the scenarios' weights"},
       {"--plot", "NAME,NAME", "The observables in the figures (default: all)"},
       {"--figure", "curves|heatmap", "The kind of summary.png (default: a heatmap for two keys)"},
       changed_plugin_option(),

@@ -39,7 +39,8 @@ struct DiskNeeds {
         simulation.model().offers(TESSERA_EXT_BANDS)) {
       state = std::max(cells / 8, std::min(frame, static_cast<double>(info.memory_bytes) / 2));
     }
-    const auto steps = static_cast<double>(spec.steps.value_or(0));
+    const auto steps =
+        spec.steps == until_finished ? 0 : static_cast<double>(spec.steps.value_or(0));
     if (spec.frames) earlier_frames = frame * steps / static_cast<double>(*spec.frames);
     constexpr double least_bytes_a_number = 2 + sizeof(double);  // in the table and the checkpoint
     series = least_bytes_a_number * static_cast<double>(1 + info.scalar_observables().size()) *

@@ -7,8 +7,10 @@
 
 #include "host/base/names.hpp"
 #include "host/catalog/model/slice.hpp"
+#include "host/catalog/spec/setting_tables.hpp"
 #include "host/engine/bands/fitting.hpp"
 #include "host/engine/simulation/launch.hpp"
+#include "host/engine/simulation/usage.hpp"
 #include "host/engine/simulation/whole_simulation.hpp"
 #include "host/formats/text/words.hpp"
 #include "host/results/checkpoint/checkpointer.hpp"
@@ -61,6 +63,17 @@ std::vector<double> laid_out_as_pictured(Simulation& network, size_t field,
   return values;
 }
 
+void warn_if_cut_off(const Simulation& simulation) {
+  const Instance& instance = simulation.instance();
+  if (usage_of(instance.model(), instance.info().values, instance.setup().inputs).ending !=
+      Ending::expected)
+    return;
+  warn(
+      fmt::format("the run was cut off by the default of {}, before it had finished; "
+                  "--steps until-finished runs it to its end",
+                  counted(simulation.steps_done(), "step")));
+}
+
 size_t changes_until(const std::vector<Change>& changes, uint64_t step) {
   return std::count_if(changes.begin(), changes.end(),
                        [&](const Change& change) { return change.step <= step; });
@@ -69,18 +82,25 @@ size_t changes_until(const std::vector<Change>& changes, uint64_t step) {
 }  // namespace
 
 Run::Run(const LoadedModel& model, const RunSpec& spec, const Machine& machine)
-    : Run(spec, launch_on(machine, model, spec), machine.interrupt) {}
+    : Run(spec, launch_on(machine, model, spec), machine.interrupt) {
+  const Setup& setup = simulation_->instance().setup();
+  UnusedKeys unused(model, spec_);
+  unused.add_run(setup);
+  for (const std::string& warning : unused.warnings()) warn(warning);
+  if (spec_.steps == until_finished) require_ending(model, ending_of(model, spec_, setup));
+}
 
 Run::Run(RunSpec spec, std::unique_ptr<Simulation> simulation, const std::atomic<bool>* interrupt,
          Seconds chunk_time)
-    : spec_(std::move(spec)),
+    : spec_(with_change_tables_read(std::move(spec), simulation->model())),
       simulation_(std::move(simulation)),
       first_values_(simulation_->info().values),
       loop_(*simulation_, {.steps = spec_.steps.value_or(simulation_->model().default_steps),
-                           .changes = std::move(spec_.changes),
+                           .changes = spec_.changes,
                            .interrupt = interrupt,
                            .check_every = spec_.every,
-                           .chunk_time = chunk_time}) {
+                           .chunk_time = chunk_time,
+                           .triggers = spec_.triggers}) {
   (void)Slice::parse(spec_.slice, simulation_->info());
   if (!spec_.average_from) return;
   const size_t scalars = simulation_->info().scalar_observables().size();
@@ -97,6 +117,7 @@ const RunSpec& Run::recorded_spec() {
     recorded_->record.plugin_sha256 = simulation_->instance().model().sha256();
   }
   recorded_->changes = loop_.plan().changes;
+  recorded_->record.triggers = loop_.trigger_log();
   return *recorded_;
 }
 
@@ -123,7 +144,8 @@ void Run::restore(const Checkpoint& checkpoint, bool allow_changed_plugin) {
   }
   if (average_) *average_ = TimeAverage(average_->first_step(), checkpoint.averages());
   const std::vector<Change>& changes = loop_.plan().changes;
-  loop_.go_on_with(changes, changes_until(changes, steps_done()));
+  loop_.go_on_with(changes, changes_until(changes, steps_done()),
+                   checkpoint.spec().record.triggers);
 }
 
 // Repeats the run up to the checkpoint, or as far as is worth it.
@@ -152,8 +174,9 @@ std::optional<uint64_t> Run::first_difference_from(const Checkpoint& checkpoint)
 
 void Run::record(OutputFolder& folder, std::optional<uint64_t> checkpoint_interval,
                  const Checkpoint* restored) {
-  keeper_ = std::make_unique<Checkpointer>(folder, *simulation_, recorded_spec(),
-                                           checkpoint_interval, average(), restored);
+  keeper_ =
+      std::make_unique<Checkpointer>(folder, *simulation_, recorded_spec(), checkpoint_interval,
+                                     average(), restored, loop_.trigger_log());
   watch(*keeper_);
 }
 
@@ -166,6 +189,7 @@ RunOutcome Run::finish() {
   try {
     RunOutcome outcome = loop_.finish();
     if (!simulation_->info().kernels.empty()) simulation_->instance().refresh_info();
+    if (!spec_.steps && !outcome.finished && !outcome.interrupted) warn_if_cut_off(*simulation_);
     return outcome;
   } catch (const PluginError& error) {
     if (!tells_of_divergence(error)) throw;
@@ -188,7 +212,9 @@ uint64_t Run::recover_last_rows() {
     setup.log = [](LogLevel, const std::string&) {};
     const std::unique_ptr<Simulation> twin =
         std::make_unique<WholeSimulation>(simulation_->instance().model(), setup);
-    RunLoop replay(*twin, {.changes = loop_.plan().changes, .interrupt = loop_.plan().interrupt});
+    RunLoop replay(*twin, {.changes = loop_.plan().changes,
+                           .interrupt = loop_.plan().interrupt,
+                           .triggers = spec_.triggers});
     for (uint64_t row = keeper_->next_row(sound + 1); row <= failed_by;
          row = keeper_->next_row(row + 1)) {
       replay.advance_to(row);
@@ -246,7 +272,8 @@ void Run::save(const std::filesystem::path& folder, bool overwrite,
   spec.steps = std::max(spec_.steps.value_or(0), steps_done());
   spec.frames.reset();
   find_moved_inputs(spec, folder);
-  Checkpointer keeper(claimed, *simulation_, spec, std::nullopt, average(), nullptr);
+  Checkpointer keeper(claimed, *simulation_, spec, std::nullopt, average(), nullptr,
+                      loop_.trigger_log());
   const RunOutcome outcome = loop_.outcome();
   const size_t width = 1 + outcome.observation.scalars.size();
   for (; !series.empty() && series[0] < outcome.steps; series = series.subspan(width)) {

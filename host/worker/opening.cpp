@@ -35,7 +35,8 @@ void take_up_checkpoint(Timeline& timeline, const request::Open& open) {
     if (checkpoint.header().step > open.step || course_of(checkpoint.spec()) != course_of(wanted)) {
       return note("The checkpoint is of other settings, so the run is replayed.");
     }
-    timeline.jump([&](Simulation& simulation) { checkpoint.restore(simulation, wanted.record); });
+    timeline.jump([&](Simulation& simulation) { checkpoint.restore(simulation, wanted.record); },
+                  checkpoint.spec().record.triggers);
   } catch (const Error& error) {
     warn(std::string(error.what()) + ". The run is replayed instead.");
     timeline.start_afresh();
@@ -58,8 +59,9 @@ std::unique_ptr<Timeline> open_run(const LoadedModel& model, const request::Open
     return make_fitting_simulation(loaded, how, {limit});
   };
 
-  auto timeline = std::make_unique<Timeline>(
-      model, std::move(setup), parse_backend(open.options.backend), std::move(history), make);
+  auto timeline =
+      std::make_unique<Timeline>(model, std::move(setup), parse_backend(open.options.backend),
+                                 std::move(history), make, open.spec.triggers);
   if (open.former && !same_fields(*open.former, timeline->first_info())) {
     throw bad_input("its fields have changed");
   }

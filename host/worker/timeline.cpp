@@ -7,6 +7,7 @@
 
 #include "host/base/memory.hpp"
 #include "host/catalog/model/values.hpp"
+#include "host/catalog/spec/triggers.hpp"
 #include "host/engine/simulation/launch.hpp"
 #include "host/worker/protocol/pacing.hpp"
 
@@ -26,11 +27,12 @@ void load_snapshot(Simulation& simulation, const Snapshot& snapshot) {
 }  // namespace
 
 Timeline::Timeline(LoadedModel model, Setup setup, std::optional<Backend> wish, History history,
-                   SimulationMaker make)
+                   SimulationMaker make, std::vector<Trigger> triggers)
     : model_(std::move(model)),
       setup_(std::move(setup)),
       make_(std::move(make)),
-      history_(std::move(history)) {
+      history_(std::move(history)),
+      triggers_(std::move(triggers)) {
   std::unique_ptr<Simulation> first = launch(model_, setup_, wish, make_);
   first_info_ = first->info();
   adopt(std::move(first));
@@ -57,19 +59,19 @@ void Timeline::approach(uint64_t target) {
 }
 
 Change Timeline::edit(Change change) {
-  change.step = step();
   change.source.clear();
-  run_->change(change);
+  run_->change(std::move(change));
+  change = loop().plan().changes[loop().applied() - 1];
   history_.record(change);
   ++revision_;
   // The edit has made later ones void.
-  if (history_.changes().size() != loop().plan().changes.size()) go_on_after(loop().applied());
+  if (history_.changes().size() != loop().plan().changes.size()) follow_history();
   return change;
 }
 
 void Timeline::forget_future() {
   history_.forget_after(step());
-  go_on_after(loop().applied());
+  follow_history();
 }
 
 void Timeline::switch_backend(Backend backend) {
@@ -108,23 +110,26 @@ std::optional<Snapshot> Timeline::capture(uint64_t most_bytes) const {
     whole = whole && size <= most_bytes && write_all(*file, bytes);
   });
   if (!whole) return std::nullopt;
-  return Snapshot{
-      .step = step(), .changes = loop().applied(), .bytes = size, .file = std::move(file)};
+  return Snapshot{.step = step(),
+                  .changes = loop().applied(),
+                  .bytes = size,
+                  .file = std::move(file),
+                  .triggers = loop().trigger_log()};
 }
 
-void Timeline::jump(const std::function<void(Simulation&)>& bring) {
+void Timeline::jump(const std::function<void(Simulation&)>& bring, TriggerLog log) {
   bring(simulation());
-  go_on_after(history_.changes_until(step()));
+  go_on_after(history_.changes_until(step()), std::move(log));
 }
 
 void Timeline::restore(const Snapshot& snapshot) {
   Values values = first_info_.values;
-  for (size_t index = 0; index < snapshot.changes; ++index) {
-    apply_settings(model_.descriptor(), history_.changes()[index].set, values);
-  }
+  const auto timed = std::span(history_.changes()).first(snapshot.changes);
+  apply_settings(model_.descriptor(),
+                 settings_until(snapshot.step, timed, triggers_, snapshot.triggers), values);
   if (values != simulation().info().values) simulation().set_live(values);
   load_snapshot(simulation(), snapshot);
-  go_on_after(snapshot.changes);
+  go_on_after(snapshot.changes, snapshot.triggers);
 }
 
 void Timeline::start_afresh() {
@@ -134,14 +139,16 @@ void Timeline::start_afresh() {
 
 void Timeline::adopt(std::unique_ptr<Simulation> simulation) {
   setup_.backend = simulation->backend();
-  run_ = std::make_unique<Run>(RunSpec{.changes = history_.changes()}, std::move(simulation),
-                               nullptr, frame_time);
+  run_ = std::make_unique<Run>(RunSpec{.changes = history_.changes(), .triggers = triggers_},
+                               std::move(simulation), nullptr, frame_time);
   if (observer_ != nullptr) run_->watch(*observer_);
-  go_on_after(loop().applied());
+  follow_history();
 }
 
-void Timeline::go_on_after(size_t applied) {
-  loop().go_on_with(history_.changes(), applied);
+void Timeline::follow_history() { go_on_after(loop().applied(), loop().trigger_log()); }
+
+void Timeline::go_on_after(size_t applied, TriggerLog log) {
+  loop().go_on_with(history_.changes(), applied, std::move(log));
   ++revision_;
 }
 

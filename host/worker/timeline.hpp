@@ -11,11 +11,11 @@
 namespace tessera::host {
 
 /// A simulation that can be changed and taken back. Between calls its state is always the one that
-/// `tessera run` reaches at the same step from the history's changes.
+/// `tessera run` reaches at the same step from the history's changes and the triggers.
 class Timeline {
  public:
   Timeline(LoadedModel model, Setup setup, std::optional<Backend> wish, History history,
-           SimulationMaker make = {});
+           SimulationMaker make = {}, std::vector<Trigger> triggers = {});
 
   [[nodiscard]] Simulation& simulation() const { return run_->simulation(); }
   [[nodiscard]] RunLoop& loop() const { return run_->loop(); }
@@ -42,20 +42,23 @@ class Timeline {
   [[nodiscard]] bool can_save() const;
   /// Adds the present state to the history, unless it is larger than `most_bytes`.
   std::optional<Snapshot> take_snapshot(uint64_t most_bytes);
-  /// `bring` takes the simulation to a later step of this history, its changes included.
-  void jump(const std::function<void(Simulation&)>& bring);
+  /// `bring` takes the simulation to a later step of this history, its changes included. `log`
+  /// ends there.
+  void jump(const std::function<void(Simulation&)>& bring, TriggerLog log);
   void start_afresh();
 
  private:
   [[nodiscard]] std::optional<Snapshot> capture(uint64_t most_bytes) const;
   void restore(const Snapshot& snapshot);
   void adopt(std::unique_ptr<Simulation> simulation);
-  void go_on_after(size_t applied);
+  void go_on_after(size_t applied, TriggerLog log);
+  void follow_history();
 
   LoadedModel model_;
   Setup setup_;
   SimulationMaker make_;
   History history_;
+  std::vector<Trigger> triggers_;
   std::unique_ptr<Run> run_;
   Observer* observer_ = nullptr;
   InstanceInfo first_info_;

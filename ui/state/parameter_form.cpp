@@ -239,6 +239,7 @@ host::RunSpec adapted_spec(const host::RunSpec& spec, const host::ModelDescripto
   adapted.parameters = given_settings(old, host::resolve_values(old, spec.preset, spec.parameters));
   std::erase_if(adapted.parameters, is_lost);
   for (host::Change& change : adapted.changes) std::erase_if(change.set, is_lost);
+  for (host::Trigger& trigger : adapted.triggers) std::erase_if(trigger.change.set, is_lost);
   return adapted;
 }
 

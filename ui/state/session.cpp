@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/catalog/spec/run_file.hpp"
+#include "host/catalog/spec/setting_tables.hpp"
 
 namespace tessera::ui {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 std::vector<host::Change> joined_changes(std::span<const host::Change> changes) {
   std::vector<host::Change> joined;
   for (const host::Change& change : changes) {
-    if (joined.empty() || joined.back().step != change.step || !change.set.empty()) {
+    if (joined.empty() || joined.back().step != change.step || !change.set.empty() ||
+        joined.back().after_triggers != change.after_triggers) {
       joined.push_back(change);
     } else {
       std::vector<host::Stroke>& paint = joined.back().paint;
@@ -33,7 +35,7 @@ Session::Session(host::CatalogEntry entry, SessionStart start, Notices& notices,
       form_(entry_.model, start.spec),
       pace_(start.pace),
       first_slice_(host::Slice::parse(start.spec.slice)),
-      spec_(std::move(start.spec)),
+      spec_(host::with_change_tables_read(std::move(start.spec), entry_.model)),
       history_(spec_.changes, options_.snapshot_budget) {
   const bool is_result = !start.result_folder.empty();
   pace_.running &= !is_result;
@@ -44,7 +46,10 @@ Session::Session(host::CatalogEntry entry, SessionStart start, Notices& notices,
 
 Session::~Session() { dismiss_worker(); }
 
-uint64_t Session::last_step() const { return std::max(reached_, spec_.steps.value_or(0)); }
+uint64_t Session::last_step() const {
+  return spec_.steps == host::until_finished ? reached_
+                                             : std::max(reached_, spec_.steps.value_or(0));
+}
 
 void Session::send(host::Request request) {
   if (!link_) return;

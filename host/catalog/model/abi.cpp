@@ -203,6 +203,7 @@ void note_extensions(const tessera_model& abi, ModelDescriptor& model) {
                            &Resident::store);
   note_extension<tessera_ext_series>(abi, model, &tessera_ext_series::step);
   note_extension<tessera_ext_state>(abi, model, &tessera_ext_state::save, &tessera_ext_state::load);
+  note_extension<tessera_ext_usage>(abi, model, &tessera_ext_usage::query);
   note_extension<tessera_ext_write>(abi, model, &tessera_ext_write::write);
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "host/catalog/model/descriptors.hpp"
+#include "tessera/ext/usage.h"
 #include "tessera/plugin.h"
 
 namespace tessera::host {
@@ -50,6 +51,7 @@ TESSERA_EXTENSION_ID(tessera_ext_live, TESSERA_EXT_LIVE);
 TESSERA_EXTENSION_ID(tessera_ext_resident, TESSERA_EXT_RESIDENT);
 TESSERA_EXTENSION_ID(tessera_ext_series, TESSERA_EXT_SERIES);
 TESSERA_EXTENSION_ID(tessera_ext_state, TESSERA_EXT_STATE);
+TESSERA_EXTENSION_ID(tessera_ext_usage, TESSERA_EXT_USAGE);
 TESSERA_EXTENSION_ID(tessera_ext_write, TESSERA_EXT_WRITE);
 #undef TESSERA_EXTENSION_ID
 

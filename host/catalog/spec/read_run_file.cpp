@@ -8,6 +8,7 @@
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
 #include "host/catalog/spec/toml_text.hpp"
+#include "host/catalog/spec/triggers.hpp"
 #include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
 
@@ -32,6 +33,7 @@ class RunFileReader {
     RunSpec spec;
     std::vector<std::string> keys{"format"};
     RunSpec::for_each_member(spec, [&](const char* key, auto&&...) { keys.emplace_back(key); });
+    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
     allow_keys(root, keys,
                root.contains("model") ? "; a model's parameters go under [parameters]"
                                       : "; a model file begins with [model]");
@@ -80,9 +82,35 @@ class RunFileReader {
   }
 
   void take(const toml::table& from, Key key, std::vector<Change>& changes) const {
-    for (const toml::table* item : tables(from, key)) changes.push_back(change(*item));
+    for (const toml::table* item : tables(from, key)) {
+      if (item->contains("when") || item->contains("table")) continue;
+      changes.push_back(timed_change(*item));
+    }
     std::stable_sort(changes.begin(), changes.end(),
                      [](const Change& a, const Change& b) { return a.step < b.step; });
+  }
+
+  void take(const toml::table& from, Key key, std::vector<Trigger>& triggers) const {
+    for (const toml::table* item : tables(from, key)) {
+      if (item->contains("when")) triggers.push_back(trigger(*item));
+    }
+  }
+
+  void take(const toml::table& from, Key key, std::vector<std::filesystem::path>& files) const {
+    for (const toml::table* item : tables(from, key)) {
+      if (!item->contains("table")) continue;
+      if (item->size() > 1) throw wrong(*item, "a change from a table has no other key");
+      files.push_back(file({"table", item->get("table")}));
+    }
+  }
+
+  void take(const toml::table& from, Key key, TriggerLog::Steps& steps) const {
+    const toml::array* lists = from[key].as_array();
+    for (size_t index = 0; lists != nullptr && index < lists->size(); ++index) {
+      steps.emplace_back();
+      for (const std::string& step : list({key, lists->get(index)}))
+        steps.back().push_back(at(*lists, [&] { return parse_whole_number(step, key); }));
+    }
   }
 
   void take(const toml::table& from, Key key, SweepSpec& value) const {
@@ -105,6 +133,16 @@ class RunFileReader {
 
   [[nodiscard]] Error wrong(const toml::node& node, const std::string& cause) const {
     return bad_line(name_, node.source().begin.line, cause);
+  }
+
+  // Gives what `parse` gives, and adds the node's line to its refusal.
+  template <typename Parse>
+  std::invoke_result_t<Parse> at(const toml::node& node, const Parse& parse) const {
+    try {
+      return parse();
+    } catch (const Error& error) {
+      throw wrong(node, error.what());
+    }
   }
 
   // In the order written, which toml++ does not keep.
@@ -165,11 +203,21 @@ class RunFileReader {
     const toml::node* node = table.get(key);
     if (node == nullptr) return std::nullopt;
     const std::string digits = typed({key, node});
-    try {
-      return parse_whole_number(digits, key, minimum);
-    } catch (const Error& error) {
-      throw wrong(*node, error.what());
-    }
+    return at(*node, [&] {
+      return key == "steps" ? parse_steps(digits, key) : parse_whole_number(digits, key, minimum);
+    });
+  }
+
+  [[nodiscard]] bool flag(const toml::table& table, const std::string& key) const {
+    const toml::node* node = table.get(key);
+    if (node != nullptr && !node->is_boolean()) throw wrong(*node, key + " must be true or false");
+    return node != nullptr && node->as_boolean()->get();
+  }
+
+  [[nodiscard]] std::filesystem::path file(const Entry& entry) const {
+    const std::string name = text(entry);
+    if (name.empty()) throw wrong(*entry.node, entry.key + " needs a file's name");
+    return typed_path(name, folder_);
   }
 
   [[nodiscard]] double number(const toml::table& table, const std::string& key,
@@ -247,9 +295,9 @@ class RunFileReader {
       input.*member = node->is_array() ? join(list({key, node}), ",") : typed({key, node});
     }
     allow_keys(options, keys);
-    const std::string file = entry.node->is_table() ? text(options, "file") : text(entry);
-    if (file.empty()) throw wrong(*entry.node, entry.key + " needs a file's name");
-    input.file = typed_path(file, folder_);
+    if (entry.node->is_table() && !options.contains("file"))
+      throw wrong(*entry.node, entry.key + " needs a file's name");
+    input.file = file(entry.node->is_table() ? Entry{"file", options.get("file")} : entry);
     return input;
   }
 
@@ -270,20 +318,74 @@ class RunFileReader {
   }
 
   [[nodiscard]] Change change(const toml::table& item) const {
-    allow_keys(item, {"step", "set", "paint"}, "; parameters go inside set = { ... }");
-    require_keys(item, {"step"}, "a change");
+    allow_keys(item, {"step", "when", "table", "delay", "repeat", "after_triggers", "set", "paint"},
+               "; parameters go inside set = { ... }");
     Change change{count(item, "step").value_or(0), settings(table(item, "set")), {}, place(item)};
     for (const toml::table* painted : tables(item, "paint"))
       change.paint.push_back(stroke(*painted));
     return change;
   }
 
+  [[nodiscard]] Change timed_change(const toml::table& item) const {
+    Change timed = change(item);
+    for (const std::string key : {"delay", "repeat"}) {
+      if (item.contains(key)) require_keys(item, {"when"}, "a change with " + key);
+    }
+    if (!item.contains("step")) throw wrong(item, "a change needs 'step', 'when' or 'table'");
+    timed.after_triggers = flag(item, "after_triggers");
+    return timed;
+  }
+
+  [[nodiscard]] Trigger trigger(const toml::table& item) const {
+    for (const char* key : {"step", "after_triggers"}) {
+      if (item.contains(key)) throw wrong(item, fmt::format("a change with when has no {}", key));
+    }
+    const std::string when = text(item, "when");
+    (void)at(*item.get("when"), [&] { return Condition::parse(when); });
+    return {when, count(item, "delay").value_or(0), flag(item, "repeat"), change(item)};
+  }
+
+  [[nodiscard]] Scenario scenario(const toml::table& item) const {
+    allow_keys(item, {"name", "weight", "set", "inputs"}, "; parameters go inside set = { ... }");
+    Scenario scenario{text(item, "name"),
+                      number(item, "weight", 1),
+                      settings(table(item, "set")),
+                      {},
+                      place(item)};
+    for (const Entry& entry : entries(table(item, "inputs")))
+      scenario.inputs.push_back({entry.key, file(entry)});
+    return scenario;
+  }
+
+  [[nodiscard]] std::vector<double> quantiles(const Entry& entry) const {
+    std::vector<double> all;
+    for (const std::string& each :
+         entry.node->is_number() ? std::vector{typed(entry)} : list(entry)) {
+      const std::optional<double> value = parse_number(each);
+      if (!value) throw wrong(*entry.node, "quantiles must be numbers, as in [5, 50, 95]");
+      all.push_back(*value);
+    }
+    return all;
+  }
+
   [[nodiscard]] SweepSpec sweep(const toml::table& section) const {
-    allow_keys(section, {"replicas", "vary", "mean_field", "plot", "figure"},
+    allow_keys(section,
+               {"replicas", "vary", "scenarios", "quantiles", "keep_series", "mean_field", "pool",
+                "plot", "figure"},
                "; parameters go inside vary = { ... }");
     SweepSpec sweep{count(section, "replicas", 1)};
     sweep.mean_fields = one_or_more(section, "mean_field");
     sweep.figure = {one_or_more(section, "plot"), text(section, "figure")};
+    sweep.keep_series = flag(section, "keep_series");
+    sweep.pool = flag(section, "pool");
+    if (const toml::node* node = section.get("quantiles"))
+      sweep.quantiles = quantiles({"quantiles", node});
+    if (section["scenarios"].is_value()) {
+      sweep.scenario_file = file({"scenarios", section.get("scenarios")});
+    } else {
+      for (const toml::table* item : tables(section, "scenarios"))
+        sweep.scenarios.push_back(scenario(*item));
+    }
     for (const Entry& entry : entries(table(section, "vary"))) {
       SweepAxis axis{.name = entry.key, .source = place(*entry.node), .folder = folder_};
       if (entry.node->is_array()) {

@@ -83,12 +83,16 @@ void find_moved_inputs(RunSpec& spec, const path& folder) {
   const auto move = [&](const std::string& file, const std::string& now) {
     spec.record.sha256.erase(file);
     spec.record.sha256[now] = recorded.sha256.at(file);
-    for (InputFile& input : spec.inputs) {
-      if (input.file == file) input.file = now;
-    }
-    for (Setting& setting : spec.parameters) {
-      if (setting.value == file) setting.value = now;
-    }
+    const auto move_in = [&](std::vector<InputFile>& inputs, std::vector<Setting>& settings) {
+      for (InputFile& input : inputs) {
+        if (input.file == file) input.file = now;
+      }
+      for (Setting& setting : settings) {
+        if (setting.value == file) setting.value = now;
+      }
+    };
+    move_in(spec.inputs, spec.parameters);
+    for (Scenario& scenario : spec.sweep.scenarios) move_in(scenario.inputs, scenario.set);
     for (SweepAxis& axis : spec.sweep.vary)
       std::replace(axis.values.begin(), axis.values.end(), file, now);
   };

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/rasters/raster.hpp"
 #include "host/formats/text/file_hash.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {
@@ -22,6 +25,16 @@ void keep_unset(const ModelDescriptor& model, const Values& values, RunSpec& spe
 }
 
 }  // namespace
+
+uint64_t parse_steps(std::string_view text, std::string_view name) {
+  if (trim(text) == until_finished_name) return until_finished;
+  try {
+    return parse_whole_number(text, name);
+  } catch (const Error& error) {
+    if (parse_number(text) || std::ranges::any_of(text, is_digit)) throw;
+    throw bad_input(fmt::format("{}; or give {}", error.what(), until_finished_name));
+  }
+}
 
 void RunSpec::set_model(const ModelDescriptor& descriptor) {
   model = descriptor.name;

@@ -50,7 +50,32 @@ struct Change {
   uint64_t step = 0;
   std::vector<Setting> set;
   std::vector<Stroke> paint;
-  std::string source;  ///< for messages
+  std::string source;           ///< for messages
+  bool after_triggers = false;  ///< it was made during a run, whose triggers had seen that step
+};
+
+/// A change that takes effect `delay` steps after a condition comes to hold.
+struct Trigger {
+  std::string when;  ///< as Condition::parse takes it
+  uint64_t delay = 0;
+  bool repeat = false;  ///< it is armed again whenever the condition is false
+  Change change;        ///< whose step means nothing
+};
+
+/// For each trigger, the steps at which it fired, and those at which it was armed again.
+struct TriggerLog {
+  using Steps = std::vector<std::vector<uint64_t>>;
+  Steps fired;
+  Steps rearmed;
+};
+
+/// A sweep's point that is given as a whole.
+struct Scenario {
+  std::string name;  ///< empty for its number, from 1
+  double weight = 1;
+  std::vector<Setting> set;
+  std::vector<InputFile> inputs;  ///< without options, which are those of the spec's input
+  std::string source;
 };
 
 struct SweepAxis {
@@ -71,6 +96,15 @@ struct SweepSpec {
   std::vector<SweepAxis> vary;           ///< in the order written
   std::vector<std::string> mean_fields;  ///< each as typed after --mean-field
   SweepFigure figure;
+  std::filesystem::path scenario_file;  ///< if there is one, it replaces `scenarios`
+  std::vector<Scenario> scenarios;
+  std::vector<double> quantiles;  ///< in per cent
+  bool keep_series = false;
+  bool pool = false;  ///< one mean field for all points
+
+  [[nodiscard]] bool has_points() const {
+    return !vary.empty() || !scenario_file.empty() || !scenarios.empty();
+  }
 };
 
 /// What a finished run says about itself. It changes no result.
@@ -83,6 +117,7 @@ struct RunRecord {
   std::string failure;             ///< why the run ended early, if it diverged
   std::vector<std::string> files;  ///< that Tessera wrote into the folder; empty in those of 1.0
   std::map<std::string, std::string> sha256;  ///< of each file read, by absolute path
+  TriggerLog triggers;
 
   /// As RunSpec's.
   static void for_each_member(auto& record, auto visit) {
@@ -92,10 +127,19 @@ struct RunRecord {
     visit("steps_done", record.steps_done);
     visit("state_hash", record.state_hash);
     visit("failure", record.failure);
+    visit("fired", record.triggers.fired);
+    visit("rearmed", record.triggers.rearmed);
     visit("files", record.files);
     visit("sha256", record.sha256);
   }
 };
+
+/// As a run's `steps`.
+inline constexpr uint64_t until_finished = UINT64_MAX;
+inline constexpr const char* until_finished_name = "until-finished";
+
+/// A whole number, or until_finished by its name. `name` is for the message.
+[[nodiscard]] uint64_t parse_steps(std::string_view text, std::string_view name);
 
 /// Everything that decides a run's results. Where and how fast it runs is not part of it.
 struct RunSpec {
@@ -114,9 +158,11 @@ struct RunSpec {
   SweepSpec sweep;
   RunRecord record;
   ModelText source;  ///< if there is one, the model is made from it
+  std::vector<Trigger> triggers;
+  std::vector<std::filesystem::path> change_tables;  ///< see with_change_tables_read
 
   /// The one list from which it is read, written and sent: each member with its key in a run file,
-  /// in the file's order, and for a count its least value.
+  /// in the file's order, and for a count its least value. Three kinds of change share a key.
   static void for_each_member(auto& spec, auto visit) {
     visit("model", spec.model);
     visit("preset", spec.preset);
@@ -131,7 +177,9 @@ struct RunSpec {
     visit("slice", spec.slice);
     visit("parameters", spec.parameters);
     visit("inputs", spec.inputs);
+    visit("change", spec.change_tables);
     visit("change", spec.changes);
+    visit("change", spec.triggers);
     visit("sweep", spec.sweep);
     visit("record", spec.record);
   }

@@ -78,8 +78,10 @@ std::string stroke_line(const Stroke& stroke) {
       stroke.category.empty() ? toml_real(stroke.value) : toml_string(stroke.category));
 }
 
-std::string change_section(const Change& change, const ModelDescriptor& model) {
-  std::vector<std::string> lines{"step = " + toml_count(change.step)};
+// `lines` say when.
+std::string change_section(std::vector<std::string> lines, const Change& change,
+                           const ModelDescriptor& model) {
+  if (change.after_triggers) lines.emplace_back("after_triggers = true");
   if (!change.set.empty())
     lines.push_back("set = { " + join(assignments(change.set, model)) + " }");
   if (!change.paint.empty()) {
@@ -90,7 +92,18 @@ std::string change_section(const Change& change, const ModelDescriptor& model) {
   return section("[[change]]", lines);
 }
 
-std::string sweep_section(const SweepSpec& sweep) {
+std::string scenario_line(const Scenario& scenario, const ModelDescriptor& model) {
+  std::vector<std::string> parts{"name = " + toml_string(scenario.name)};
+  if (scenario.weight != 1) parts.push_back("weight = " + toml_real(scenario.weight));
+  if (!scenario.set.empty())
+    parts.push_back("set = { " + join(assignments(scenario.set, model)) + " }");
+  std::vector<std::string> inputs(scenario.inputs.size());
+  std::ranges::transform(scenario.inputs, inputs.begin(), input_line);
+  if (!inputs.empty()) parts.push_back("inputs = { " + join(inputs) + " }");
+  return "  { " + join(parts) + " },";
+}
+
+std::string sweep_section(const SweepSpec& sweep, const ModelDescriptor& model) {
   std::vector<std::string> lines;
   if (sweep.replicas) lines.push_back("replicas = " + toml_count(*sweep.replicas));
   for (const SweepAxis& axis : sweep.vary) {
@@ -98,7 +111,20 @@ std::string sweep_section(const SweepSpec& sweep) {
         fmt::format("vary.{} = {}", toml_key(axis.name),
                     axis.values.empty() ? toml_string(axis.text) : toml_list(axis.values)));
   }
+  if (!sweep.scenario_file.empty()) {
+    lines.push_back("scenarios = " + toml_string(sweep.scenario_file.string()));
+  } else if (!sweep.scenarios.empty()) {
+    lines.emplace_back("scenarios = [");
+    for (const Scenario& scenario : sweep.scenarios)
+      lines.push_back(scenario_line(scenario, model));
+    lines.emplace_back("]");
+  }
+  std::vector<std::string> quantiles(sweep.quantiles.size());
+  std::ranges::transform(sweep.quantiles, quantiles.begin(), format_number);
+  if (!quantiles.empty()) lines.push_back("quantiles = [" + join(quantiles) + "]");
+  if (sweep.keep_series) lines.emplace_back("keep_series = true");
   if (!sweep.mean_fields.empty()) lines.push_back("mean_field = " + toml_list(sweep.mean_fields));
+  if (sweep.pool) lines.emplace_back("pool = true");
   if (!sweep.figure.plot.empty()) lines.push_back("plot = " + toml_list(sweep.figure.plot));
   if (!sweep.figure.kind.empty()) lines.push_back("figure = " + toml_string(sweep.figure.kind));
   return section("[sweep]", lines);
@@ -130,7 +156,9 @@ class RunFileWriter {
   }
 
   void put(Key key, std::optional<uint64_t> count) {
-    if (count) assign(key, toml_count(*count));
+    if (!count) return;
+    assign(key, key == "steps" && count == until_finished ? toml_string(until_finished_name)
+                                                          : toml_count(*count));
   }
 
   void put(Key key, const std::vector<std::string>& values) {
@@ -149,10 +177,36 @@ class RunFileWriter {
   }
 
   void put(Key /*key*/, const std::vector<Change>& changes) {
-    for (const Change& change : changes) text_ += change_section(change, model_);
+    for (const Change& change : changes)
+      text_ += change_section({"step = " + toml_count(change.step)}, change, model_);
   }
 
-  void put(Key /*key*/, const SweepSpec& sweep) { text_ += sweep_section(sweep); }
+  void put(Key /*key*/, const std::vector<Trigger>& triggers) {
+    for (const Trigger& trigger : triggers) {
+      std::vector<std::string> lines{"when = " + toml_string(trigger.when)};
+      if (trigger.delay > 0) lines.push_back("delay = " + toml_count(trigger.delay));
+      if (trigger.repeat) lines.emplace_back("repeat = true");
+      text_ += change_section(std::move(lines), trigger.change, model_);
+    }
+  }
+
+  void put(Key /*key*/, const std::vector<std::filesystem::path>& tables) {
+    for (const std::filesystem::path& file : tables)
+      text_ += change_section({"table = " + toml_string(file.string())}, {}, model_);
+  }
+
+  void put(Key key, const TriggerLog::Steps& steps) {
+    if (std::ranges::all_of(steps, [](const auto& each) { return each.empty(); })) return;
+    std::vector<std::string> lists;
+    for (const std::vector<uint64_t>& each : steps) {
+      std::vector<std::string> counts(each.size());
+      std::ranges::transform(each, counts.begin(), toml_count);
+      lists.push_back("[" + join(counts) + "]");
+    }
+    assign(key, "[" + join(lists) + "]");
+  }
+
+  void put(Key /*key*/, const SweepSpec& sweep) { text_ += sweep_section(sweep, model_); }
 
   void put(Key key, const RunRecord& record) {
     text_ += section("[" + key + "]", {"tessera_version = " + toml_string(TESSERA_VERSION)});

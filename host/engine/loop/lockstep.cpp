@@ -14,7 +14,8 @@ constexpr uint64_t longest_lockstep_call = 4096;
 class BatchSlot {
  public:
   BatchSlot(RunLoop& loop, uint64_t steps) : loop_(loop), steps_(steps) {
-    if (loop.next_row(loop.now() + 1) < loop.now() + steps) {
+    // Triggers make single steps, whose rows would otherwise cost a call for each run.
+    if (loop.next_row(loop.now() + 1) < loop.now() + std::max<uint64_t>(steps, 2)) {
       series_.resize(steps * loop.simulation().info().scalar_observables().size());
     }
     entry_ = {sizeof(tessera_batch_entry),

@@ -19,9 +19,11 @@ RunLoop::RunLoop(Simulation& simulation, RunPlan plan)
       plan_(std::move(plan)),
       scalar_count_(simulation.info().scalar_observables().size()),
       nan_watch_(simulation),
+      triggers_(simulation, plan_.triggers),
       chunk_sizer_(plan_.chunk_time) {
   check_changes(simulation_, plan_.changes);
   while (next_change() < now() + (plan_.resumed ? 1 : 0)) ++applied_;
+  if (!plan_.resumed) enter_step({});
   settle();
 }
 
@@ -32,12 +34,14 @@ uint64_t RunLoop::chunk() const {
 
 void RunLoop::change(Change change) {
   change.step = now();
+  change.after_triggers = !plan_.triggers.empty();
   apply_change(simulation_, change);
   plan_.changes.insert(plan_.changes.begin() + applied_++, std::move(change));
   settle();
 }
 
-void RunLoop::go_on_with(std::vector<Change> changes, size_t applied) {
+void RunLoop::go_on_with(std::vector<Change> changes, size_t applied, TriggerLog log) {
+  triggers_.go_on_with(std::move(log), now());
   plan_.changes = std::move(changes);
   plan_.resumed = true;
   applied_ = applied;
@@ -85,7 +89,8 @@ void RunLoop::forgive() {
 }
 
 RunOutcome RunLoop::outcome() {
-  return {now(), seconds_, finished_, interrupted_, observe(true), simulation_.hash()};
+  return {now(),         seconds_,           finished_,          interrupted_,
+          observe(true), simulation_.hash(), trigger_log().fired};
 }
 
 RunOutcome RunLoop::finish() {
@@ -111,10 +116,13 @@ uint64_t RunLoop::room_until(uint64_t step) {
   if (now() >= step || finished_ || divergence_) return 0;
   interrupted_ |= plan_.interrupt != nullptr && *plan_.interrupt;
   if (interrupted_) return 0;
-  return std::min({step, next_change(), earliest(&Observer::next_visit, now() + 1)}) - now();
+  return std::min({step, next_change(), triggers_.next_stop(now()),
+                   earliest(&Observer::next_visit, now() + 1)}) -
+         now();
 }
 
 uint64_t RunLoop::next_row(uint64_t from) const {
+  if (triggers_.is_watching()) return from;
   return std::min(earliest(&Observer::next_row, from),
                   plan_.check_every ? next_multiple(from, *plan_.check_every) : never);
 }
@@ -129,9 +137,10 @@ void RunLoop::arrive(const StepOutcome& taken, std::span<const double> rows) {
     return rows.empty() ? rows : rows.subspan((step - first) * scalar_count_, scalar_count_);
   };
   for (uint64_t step = next_row(first); step < now() && !divergence_; step = next_row(step + 1)) {
+    triggers_.look(step, row_of(step));
     deliver_row(step, row_of(step));
   }
-  const bool changes = next_change() == now();
+  const bool changes = enter_step(row_of(now())) || next_change() == now();
   if (changes) settle();
   report(changes ? std::span<const double>() : row_of(now()));
 }
@@ -156,7 +165,21 @@ void RunLoop::settle() {
   finished_ = simulation_.step(0).finished;
 }
 
-// `known` holds the present step's scalars, or is empty.
+// Applies the timed changes that the triggers are to see, and then theirs. True if there were any.
+// Here and below, `known` holds the present step's scalars, or is empty.
+bool RunLoop::enter_step(std::span<const double> known) {
+  const size_t before = applied_;
+  for (; next_change() == now() && !plan_.changes[applied_].after_triggers; ++applied_)
+    apply_change(simulation_, plan_.changes[applied_]);
+  if (triggers_.is_watching()) {
+    known.empty() || applied_ > before ? triggers_.look(now(), simulation_.reduce(false).scalars)
+                                       : triggers_.look(now(), known);
+  }
+  const std::vector<const Change*> due = triggers_.take_due(now());
+  for (const Change* change : due) apply_change(simulation_, *change);
+  return applied_ > before || !due.empty();
+}
+
 void RunLoop::report(std::span<const double> known) {
   if (!divergence_ && next_row(now()) == now()) {
     known.empty() ? deliver_row(now(), simulation_.reduce(false).scalars)

@@ -9,6 +9,7 @@
 #include "host/catalog/spec/run_spec.hpp"
 #include "host/engine/loop/chunk_sizer.hpp"
 #include "host/engine/loop/nan_watch.hpp"
+#include "host/engine/loop/trigger_watch.hpp"
 #include "host/engine/simulation/simulation.hpp"
 
 namespace tessera::host {
@@ -25,6 +26,7 @@ struct RunOutcome {
   bool interrupted = false;
   Observation observation;  ///< of the last state, with its arrays
   uint64_t hash = 0;
+  TriggerLog::Steps fired;
 };
 
 /// An observable has turned into NaN.
@@ -66,11 +68,12 @@ struct RunPlan {
   /// Looks for NaN this often even if no observer wants the rows.
   std::optional<uint64_t> check_every;
   Seconds chunk_time{0.2};  ///< that a call of `step` should take
+  std::vector<Trigger> triggers;
 };
 
 /// The one loop. It steps in chunks that are long enough to cost no speed and short enough to
-/// answer an interruption, applies the timed changes, looks for NaN and serves the observers.
-/// Between calls, the present step has had its changes.
+/// answer an interruption, applies timed and triggered changes, looks for NaN and serves the
+/// observers. Between calls, the present step has had its changes.
 class RunLoop {
  public:
   /// Refuses changes that the simulation could not take.
@@ -81,6 +84,7 @@ class RunLoop {
   [[nodiscard]] const RunPlan& plan() const { return plan_; }
   /// How many of the plan's changes have taken effect.
   [[nodiscard]] size_t applied() const { return applied_; }
+  [[nodiscard]] const TriggerLog& trigger_log() const { return triggers_.log(); }
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] uint64_t chunk() const;
 
@@ -91,8 +95,8 @@ class RunLoop {
   /// Applies the changes that are due, and asks again whether the model has finished.
   void settle();
   /// For a simulation whose state was loaded: its present step has had its rows and visits,
-  /// and the first `applied` of these changes.
-  void go_on_with(std::vector<Change> changes, size_t applied);
+  /// the first `applied` of these changes, and the triggers of this log.
+  void go_on_with(std::vector<Change> changes, size_t applied, TriggerLog log);
 
   /// Stops early if the run finishes, diverges or is interrupted.
   void advance_to(uint64_t step);
@@ -122,6 +126,7 @@ class RunLoop {
   [[nodiscard]] uint64_t next_change() const;
   [[nodiscard]] uint64_t earliest(uint64_t (Observer::*next)(uint64_t) const, uint64_t from) const;
   [[nodiscard]] bool wants_series(uint64_t row) const;
+  bool enter_step(std::span<const double> known);
   void report(std::span<const double> known);
   void deliver_row(uint64_t step, std::span<const double> row);
   void look_for_nan(uint64_t step, std::span<const double> row);
@@ -130,6 +135,7 @@ class RunLoop {
   RunPlan plan_;
   size_t scalar_count_;
   NanWatch nan_watch_;
+  TriggerWatch triggers_;
   ChunkSizer chunk_sizer_;
   size_t applied_ = 0;
   bool begun_ = false;

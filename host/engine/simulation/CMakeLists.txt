@@ -8,6 +8,6 @@ endif()
 tessera_add_host_library(simulation
   SOURCES changes.cpp device_field.cpp field_inputs.cpp gpu.cpp host_table.cpp input_cache.cpp
     instance.cpp launch.cpp pictures.cpp simulation.cpp small_work.cpp space_time.cpp
-    ${thread_pool} whole_simulation.cpp
+    ${thread_pool} usage.cpp whole_simulation.cpp
   LIBRARIES tessera_graphs tessera_hdf5 tessera_loading tessera_rasters tessera_spec)
 target_link_libraries(tessera_simulation PRIVATE TBB::tbb)

@@ -19,10 +19,16 @@ using gnuplot::line_height;
 constexpr std::array<std::uint32_t, 7> curve_colors{0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7,
                                                     0xE69F00, 0x56B4E9, 0x333333};
 constexpr std::array<int, 5> filled_markers{7, 5, 9, 13, 11};
+constexpr std::array<const char*, 3> dash_types{"solid", "(5,4)", "(1,3)"};
 
 std::uint32_t curve_color(std::size_t index, std::size_t count) {
   if (count <= curve_colors.size()) return curve_colors[index];
   return find_palette("viridis").colors[index * 230 / (count - 1)];  // its end is too pale
+}
+
+std::pair<double, double> band_at(const Curve& curve, std::size_t i) {
+  if (i >= std::min(curve.low.size(), curve.high.size())) return {curve.y[i], curve.y[i]};
+  return {curve.low[i], curve.high[i]};
 }
 
 CurvePanel drawable(const CurvePanel& panel) {
@@ -30,23 +36,19 @@ CurvePanel drawable(const CurvePanel& panel) {
   for (const Curve& curve : panel.curves) {
     ThinnedSeries series;
     for (std::size_t i = 0; i < std::min(curve.x.size(), curve.y.size()); ++i) {
-      series.add(curve.x[i], curve.y[i], i < curve.error.size() ? curve.error[i] : 0);
+      series.add(curve.x[i], curve.y[i], band_at(curve, i));
     }
     result.curves.push_back(series.curve(curve.label));
   }
   return result;
 }
 
-double error_at(const Curve& curve, std::size_t i) {
-  return curve.error.empty() ? 0 : curve.error[i];
-}
-
 Scale vertical_scale(const CurvePanel& panel, int tick_count) {
   Extent extent;
   for (const Curve& curve : panel.curves) {
     for (std::size_t i = 0; i < curve.y.size(); ++i) {
-      extent.include(curve.y[i] - error_at(curve, i));
-      extent.include(curve.y[i] + error_at(curve, i));
+      const auto [low, high] = band_at(curve, i);
+      for (const double value : {low, curve.y[i], high}) extent.include(value);
     }
   }
   return numeric_scale(extent, tick_count, 0.06);
@@ -68,7 +70,8 @@ class CurvePlotter {
   }
 
   void draw(const std::filesystem::path& path) const {
-    gnuplot::Script script(plots_width() + legend_width_, height(), figure_.title);
+    gnuplot::Script script(plots_width() + legend_columns() * legend_width_, height(),
+                           figure_.title);
     script.add("set border 3; set grid xtics ytics linetype 1 linecolor rgb '#e6e6e6'");
     const Scale x_scale = horizontal_scale();
     for (int index = 0; index < std::ssize(panels_); ++index) {
@@ -83,15 +86,17 @@ class CurvePlotter {
         script.label(figure_.x_label, box.left + box.width / 2,
                      box.top + box.height + line_height * 7 / 4);
       }
-      place_legend(script, index);
+      if (legend_width_ == 0) script.add(fmt::format("set key inside top right {}", key_style));
       plot(script, panels_[index]);
     }
+    if (legend_width_ > 0) draw_legend(script);
     script.draw(path);
   }
 
  private:
   static constexpr int row_gap = 36;
   static constexpr int column_gap = 56;
+  static constexpr std::string_view key_style = "Left reverse samplen 2.5 spacing 1.1 noenhanced";
 
   void lay_out() {
     const auto count = static_cast<int>(panels_.size());
@@ -109,7 +114,7 @@ class CurvePlotter {
       return curve_labels(panel) == labels;
     });
     const Scale names = named_scale(labels, labels.size());
-    if (shared && names.longest_label() > 0) legend_width_ = gnuplot::label_width(names) + 80;
+    if (shared && names.longest_label() > 0) legend_width_ = gnuplot::label_width(names) + 100;
   }
 
   [[nodiscard]] int plots_width() const {
@@ -117,6 +122,11 @@ class CurvePlotter {
   }
   [[nodiscard]] int height() const {
     return rows_ * (row_gap + panel_height_) + line_height * 5 / 2;
+  }
+
+  [[nodiscard]] int legend_rows() const { return (height() - row_gap) / line_height - 1; }
+  [[nodiscard]] int legend_columns() const {
+    return (static_cast<int>(panels_.front().curves.size()) + legend_rows() - 1) / legend_rows();
   }
 
   [[nodiscard]] gnuplot::Box box_of(int index) const {
@@ -135,54 +145,67 @@ class CurvePlotter {
     return numeric_scale(extent, columns_ == 1 ? 6 : 4, figure_.markers ? 0.04 : 0);
   }
 
-  void place_legend(gnuplot::Script& script, int index) const {
-    constexpr std::string_view style = "Left reverse samplen 1.5 spacing 1.1 noenhanced";
-    if (legend_width_ == 0) {
-      script.add(fmt::format("set key inside top right {}", style));
-    } else if (index == 0) {
-      script.add(fmt::format("set key left top at {} maxrows 1000 {}",
-                             script.at(plots_width() - column_gap / 2, row_gap), style));
+  // Gnuplot keeps a key within its panel's height, so each column is an empty panel of its own.
+  void draw_legend(gnuplot::Script& script) const {
+    const std::vector<Curve>& curves = panels_.front().curves;
+    script.add("unset border; unset tics; unset grid");
+    for (int column = 0; column < legend_columns(); ++column) {
+      script.begin_panel({plots_width() - column_gap / 2 + column * legend_width_, row_gap,
+                          legend_width_, height() - row_gap});
+      script.add(fmt::format("set key inside left top {}", key_style));
+      std::vector<std::string> entries;
+      const int end = std::min<int>(std::ssize(curves), (column + 1) * legend_rows());
+      for (int index = column * legend_rows(); index < end; ++index)
+        entries.push_back("NaN " + titled_style(curves[index], index, curves.size()));
+      script.add("plot " + join(entries));
     }
   }
 
   void plot(gnuplot::Script& script, const CurvePanel& panel) const {
     const std::size_t count = panel.curves.size();
-    const std::size_t legend_rows = panel_height_ / line_height;
-    const std::size_t legend_stride = (count + legend_rows - 1) / legend_rows;
-    std::vector<std::string> layers{"NaN notitle"};  // so that an empty panel is drawn too
+    std::vector<std::string> bands{"NaN notitle"};  // so that an empty panel is drawn too
+    std::vector<std::string> lines;
     for (std::size_t index = 0; index < count; ++index) {
       const Curve& curve = panel.curves[index];
       if (curve.x.empty()) continue;
       script.add(fmt::format("$curve{} << END", index));
       for (std::size_t i = 0; i < curve.x.size(); ++i) {
-        script.add(fmt::format("{} {} {}", curve.x[i], curve.y[i], error_at(curve, i)));
+        const auto [low, high] = band_at(curve, i);
+        script.add(fmt::format("{} {} {} {}", curve.x[i], curve.y[i], low, high));
       }
       script.add("END");
-      add_layers(layers, curve, index, count, index % legend_stride == 0 ? curve.label : "");
+      lines.push_back(
+          fmt::format("$curve{} using 1:2 {}", index, titled_style(curve, index, count)));
+      if (curve.low.empty()) continue;
+      bands.push_back(fmt::format(
+          "$curve{} using {} linecolor rgb '#{:06x}' notitle", index,
+          has_markers(curve) ? "1:2:3:4 with yerrorbars pointtype -1 linewidth 2"
+                             : "1:3:4 with filledcurves fill transparent solid 0.25 noborder",
+          curve_color(index, count)));
     }
-    script.add("plot " + join(layers));
+    bands.insert(bands.end(), lines.begin(), lines.end());
+    script.add("plot " + join(bands));
   }
 
-  void add_layers(std::vector<std::string>& layers, const Curve& curve, std::size_t index,
-                  std::size_t count, const std::string& label) const {
-    const bool markers = figure_.markers || curve.x.size() == 1;
-    const std::string color = fmt::format("linecolor rgb '#{:06x}'", curve_color(index, count));
-    if (!curve.error.empty()) {
-      layers.push_back(fmt::format(
-          "$curve{} using {} {} notitle", index,
-          markers ? "1:2:3 with yerrorbars pointtype -1 linewidth 2"
-                  : "1:($2-$3):($2+$3) with filledcurves fill transparent solid 0.25 noborder",
-          color));
-    }
+  [[nodiscard]] bool has_markers(const Curve& curve) const {
+    return figure_.markers || curve.x.size() == 1;
+  }
+
+  [[nodiscard]] std::string titled_style(const Curve& curve, std::size_t index,
+                                         std::size_t count) const {
     const std::string marker =
         fmt::format("pointtype {} pointsize {}", filled_markers[index % filled_markers.size()],
                     curve.x.size() > 40 ? 0.9 : 1.6);
+    // Dashes tell apart the neighbours among many shades.
+    const char* const dashes =
+        dash_types[count > curve_colors.size() ? index % dash_types.size() : 0];
     // Named values have no order, so no line joins them.
-    const std::string style = !markers                  ? "lines linewidth 2.6"
+    const std::string style = !has_markers(curve)
+                                  ? fmt::format("lines linewidth 2.6 dashtype {}", dashes)
                               : figure_.x_names.empty() ? "linespoints linewidth 2 " + marker
                                                         : "points " + marker;
-    layers.push_back(fmt::format("$curve{} using 1:2 with {} {} title {} noenhanced", index, style,
-                                 color, gnuplot::literal(label)));
+    return fmt::format("with {} linecolor rgb '#{:06x}' title {} noenhanced", style,
+                       curve_color(index, count), gnuplot::literal(curve.label));
   }
 
   const CurveFigure& figure_;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "host/formats/pictures/picture.hpp"
+
 namespace tessera::host {
 
 /// Points that are not finite are left out, and long curves are thinned.
@@ -11,7 +13,8 @@ struct Curve {
   std::string label;  ///< shown in a legend unless empty
   std::vector<double> x;
   std::vector<double> y;
-  std::vector<double> error;  ///< empty, or half the height of each point's error bar
+  std::vector<double> low;  ///< empty, or the ends of each point's error bar
+  std::vector<double> high;
 };
 
 /// Each panel has its own vertical scale.
@@ -46,9 +49,19 @@ struct HeatmapFigure {
   std::vector<HeatmapPanel> panels;
 };
 
+/// To go below a picture.
+struct ColorBar {
+  std::string label;
+  double low = 0;
+  double high = 1;
+  Picture colors;  ///< one row, evenly from low to high
+  int width = 0;
+};
+
 /// Draws a PNG with gnuplot and writes it atomically. All text is shown as it stands.
 /// A missing or failing gnuplot is a failure.
 void write_figure(const std::filesystem::path& path, const CurveFigure& figure);
 void write_figure(const std::filesystem::path& path, const HeatmapFigure& figure);
+void write_figure(const std::filesystem::path& path, const ColorBar& bar);
 
 }  // namespace tessera::host

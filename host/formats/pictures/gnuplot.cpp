@@ -46,10 +46,12 @@ Scale horizontal_names(const std::vector<std::string>& names, int width) {
   return named_scale(names, static_cast<std::size_t>(width / room));
 }
 
-Script::Script(int width, int height, std::string_view title)
+Script::Script(int width, int height, std::string_view title, double zoom)
     : width_(width), height_(height), title_height_(title.empty() ? 0 : 56) {
-  add(fmt::format("set terminal pngcairo size {},{} font 'sans,19' background 'white' rounded",
-                  width_, height_ + title_height_));
+  add(fmt::format(
+      "set terminal pngcairo size {0:.0f},{1:.0f} font 'sans,19' fontscale {2} linewidth {2} "
+      "background 'white' rounded",
+      width_ * zoom, (height_ + title_height_) * zoom, zoom));
   add(house_style);
   add(fmt::format("set multiplot title {} font 'sans,22' noenhanced", literal(title)));
 }

@@ -30,8 +30,8 @@ struct Box {
 /// The commands for one PNG of several panels.
 class Script {
  public:
-  /// A title adds a band above `height`.
-  Script(int width, int height, std::string_view title);
+  /// A title adds a band above `height`. `zoom` scales the whole PNG, text included.
+  Script(int width, int height, std::string_view title, double zoom = 1);
 
   void add(std::string_view command);
 

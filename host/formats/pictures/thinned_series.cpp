@@ -64,13 +64,14 @@ void SeriesStore::thin() {
   values_.resize(kept.size() * columns_);
 }
 
-void ThinnedSeries::add(double x, double y, double error) {
+void ThinnedSeries::add(double x, double y, std::pair<double, double> band) {
   if (!std::isfinite(x) || !std::isfinite(y)) return;
-  points_.add(count_++, std::array{y, x, std::isfinite(error) ? std::abs(error) : 0});
+  if (!std::isfinite(band.first) || !std::isfinite(band.second)) band = {y, y};
+  points_.add(count_++, std::array{y, x, band.first, band.second});
 }
 
 Curve ThinnedSeries::curve(std::string label) const {
-  Curve curve{std::move(label), {}, {}, {}};
+  Curve curve{std::move(label)};
   if (count_ == 0) return curve;
   std::vector<size_t> rows =
       points_.extreme_rows(points_.size(), std::bit_ceil((count_ - 1) / most_stretches + 1));
@@ -78,11 +79,10 @@ Curve ThinnedSeries::curve(std::string label) const {
   for (const size_t row : rows) {
     curve.y.push_back(points_.value(row, 0));
     curve.x.push_back(points_.value(row, 1));
-    curve.error.push_back(points_.value(row, 2));
+    curve.low.push_back(points_.value(row, 2));
+    curve.high.push_back(points_.value(row, 3));
   }
-  if (std::all_of(curve.error.begin(), curve.error.end(), [](double e) { return e == 0; })) {
-    curve.error.clear();
-  }
+  if (curve.low == curve.high) curve.low = curve.high = {};
   return curve;
 }
 

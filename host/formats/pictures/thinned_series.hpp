@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -52,12 +53,12 @@ class ThinnedSeries {
   static constexpr size_t most_stretches = 2048;
 
   /// Points come in the order of x. Those that are not finite are left out.
-  void add(double x, double y, double error = 0);
+  void add(double x, double y, std::pair<double, double> band = {NAN, NAN});
 
   [[nodiscard]] Curve curve(std::string label = {}) const;
 
  private:
-  SeriesStore points_{3, 8 * most_stretches, 2};  ///< y, x and the error
+  SeriesStore points_{4, 8 * most_stretches, 3};  ///< y, x and the band
   uint64_t count_ = 0;
 };
 

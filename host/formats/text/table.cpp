@@ -23,6 +23,7 @@ struct TableRow {
   std::uint64_t line = 0;
   std::vector<std::string> cells;
   bool open_quote = false;
+  bool ends_in_separator = false;
 };
 
 struct SplitTable {
@@ -64,6 +65,8 @@ SplitTable split_table(std::string_view text, char separator, std::size_t most_r
         if (!row.open_quote) end = text.find('\n', end + 1);
       }
       row.cells.assign(splitter.cells().begin(), splitter.cells().end());
+      row.ends_in_separator =
+          first_line.substr(0, first_line.find_last_not_of(' ') + 1).ends_with(separator);
       cell_count += row.cells.size();
       if (!row.cells.empty() || row.open_quote) table.rows.push_back(std::move(row));
     }
@@ -101,7 +104,8 @@ bool begins_with_number(const TableRow& row) {
   return first != row.cells.end() && parse_number(*first, DecimalMark::point_or_comma);
 }
 
-std::vector<std::string> column_names(const TableRow& row) {
+std::vector<std::string> column_names(const TableRow& row, TableRules rules) {
+  if (rules.keeps_case) return row.cells;
   std::vector<std::string> names;
   names.reserve(row.cells.size());
   for (const std::string& cell : row.cells) names.push_back(lower_case(cell));
@@ -136,9 +140,10 @@ void require_distinct_columns(const std::filesystem::path& path, std::uint64_t l
   }
 }
 
-void drop_footers(std::vector<TableRow>& rows, Table& table) {
+void drop_footers(std::vector<TableRow>& rows, TableRules rules, Table& table) {
   while (table.columns.size() > 1 && rows.size() > 1 && rows.back().cells.size() == 1 &&
-         !is_digit(rows.back().cells.front().front())) {
+         !is_digit(rows.back().cells.front().front()) &&
+         !(rules.rows_have_names && rows.back().ends_in_separator)) {
     table.notes.push_back(fmt::format("skipped line {} as a footer: {}", rows.back().line,
                                       excerpt(rows.back().cells.front())));
     rows.pop_back();
@@ -172,7 +177,7 @@ void require_one_decimal_mark(const std::filesystem::path& path, const Table& ta
 
 }  // namespace
 
-Table read_table(const std::filesystem::path& path) {
+Table read_table(const std::filesystem::path& path, TableRules rules) {
   const std::string text = read_text(path);
   SplitTable split =
       split_table(text, guess_table_separator(text), std::numeric_limits<std::size_t>::max());
@@ -189,11 +194,11 @@ Table read_table(const std::filesystem::path& path) {
 
   Table table;
   const TableRow header = take_header(path, split, table);
-  table.columns = column_names(header);
+  table.columns = column_names(header, rules);
   require_distinct_columns(path, header.line, table.columns);
-  drop_footers(split.rows, table);
+  drop_footers(split.rows, rules, table);
   for (TableRow& row : split.rows) {
-    if (column_names(row) == table.columns) {
+    if (column_names(row, rules) == table.columns) {
       table.notes.push_back(fmt::format("skipped line {}, which repeats the header", row.line));
     } else {
       append_row(path, row, split.separator, table);

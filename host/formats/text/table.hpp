@@ -11,15 +11,20 @@ namespace tessera::host {
 
 /// A CSV file with a header.
 struct Table {
-  std::vector<std::string> columns;  ///< trimmed and in lower case
+  std::vector<std::string> columns;  ///< trimmed, and by default in lower case
   std::vector<std::string> cells;    ///< trimmed, row by row
   std::vector<double> numbers;       ///< each cell as a number, NaN where it is none
   std::vector<std::uint64_t> lines;  ///< each row's line in the file
   std::vector<std::string> notes;    ///< what was skipped, to tell the user
 };
 
+struct TableRules {
+  bool keeps_case = false;       ///< of the columns' names
+  bool rows_have_names = false;  ///< a last row of a name and empty cells is then no footer
+};
+
 /// Finds the separator and the header by itself; see docs/input-files.md.
-[[nodiscard]] Table read_table(const std::filesystem::path& path);
+[[nodiscard]] Table read_table(const std::filesystem::path& path, TableRules rules = {});
 
 /// A table as plugins see it. It points into the Table, which must outlive it.
 class TableView {

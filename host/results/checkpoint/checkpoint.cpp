@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -10,6 +11,7 @@
 #include "host/base/atomic_file.hpp"
 #include "host/catalog/spec/run_file.hpp"
 #include "host/catalog/spec/toml_text.hpp"
+#include "host/catalog/spec/triggers.hpp"
 #include "host/engine/simulation/changes.hpp"
 #include "host/engine/simulation/fields_format.hpp"
 #include "host/results/checkpoint/blob.hpp"
@@ -181,9 +183,9 @@ void Checkpoint::require_same_inputs(const Simulation& simulation, const RunReco
 
 void Checkpoint::restore(Simulation& simulation, const RunRecord& now) const {
   require_same_inputs(simulation, now);
-  for (const Change& change : spec_.changes) {
-    if (change.step <= header_.step) apply_change(simulation, {change.step, change.set});
-  }
+  const auto later = std::ranges::upper_bound(spec_.changes, header_.step, {}, &Change::step);
+  apply_change(simulation, {.set = settings_until(header_.step, {spec_.changes.begin(), later},
+                                                  spec_.triggers, spec_.record.triggers)});
   const std::string misfit = fmt::format("its state does not fit this build of {}", spec_.model);
   BlobReader state(file_, "state");
   try {

@@ -31,9 +31,10 @@ OutputFolder& begun(OutputFolder& folder, const RunSpec& spec, const Checkpoint*
 
 Checkpointer::Checkpointer(OutputFolder& folder, Simulation& simulation, const RunSpec& spec,
                            std::optional<uint64_t> interval, const TimeAverage* average,
-                           const Checkpoint* restored)
+                           const Checkpoint* restored, const TriggerLog& triggers)
     : folder_(begun(folder, spec, restored)),
       spec_(spec),
+      triggers_(triggers),
       interval_(interval),
       average_(average),
       file_(simulation.model().offers(TESSERA_EXT_STATE) ? folder.progress_file(checkpoint_name)
@@ -131,13 +132,20 @@ void Checkpointer::write(const std::filesystem::path& file, Simulation& simulati
       sink(piece);
     }
   };
-  write_checkpoint(file, {simulation.steps_done(), hash, run_id_, interval_.value_or(0)}, spec_,
-                   simulation, average_ != nullptr ? average_->moments() : std::vector<Moments>{},
-                   copy_rows, outside, folder_.progress_of(checkpoint_name));
+  write_checkpoint(file, {simulation.steps_done(), hash, run_id_, interval_.value_or(0)},
+                   present_spec(), simulation,
+                   average_ != nullptr ? average_->moments() : std::vector<Moments>{}, copy_rows,
+                   outside, folder_.progress_of(checkpoint_name));
+}
+
+RunSpec Checkpointer::present_spec() const {
+  RunSpec spec = spec_;
+  spec.record.triggers = triggers_;
+  return spec;
 }
 
 RunSpec Checkpointer::spec_ending_at(const Simulation& simulation, uint64_t step) const {
-  RunSpec spec = spec_;
+  RunSpec spec = present_spec();
   spec.record.backend = to_string(simulation.backend());
   spec.record.steps_done = step;
   return spec;

@@ -12,11 +12,12 @@ namespace tessera::host {
 /// state.
 class Checkpointer final : public Observer {
  public:
-  /// `spec` is resolved, and outlives it. `average` may be null, and comes earlier among the
-  /// observers. `restored`, if not null, is this folder's checkpoint, where the simulation now is.
+  /// `spec` is resolved, and outlives it, as `triggers` does. `average` may be null, and comes
+  /// earlier among the observers. `restored`, if not null, is this folder's checkpoint, where the
+  /// simulation now is.
   Checkpointer(OutputFolder& folder, Simulation& simulation, const RunSpec& spec,
                std::optional<uint64_t> interval, const TimeAverage* average,
-               const Checkpoint* restored);
+               const Checkpoint* restored, const TriggerLog& triggers);
 
   [[nodiscard]] uint64_t next_row(uint64_t step) const override;
   void take_row(uint64_t step, std::span<const double> scalars) override;
@@ -29,10 +30,12 @@ class Checkpointer final : public Observer {
   [[nodiscard]] uint64_t next_checkpoint(uint64_t step) const;
   void write(const std::filesystem::path& file, Simulation& simulation, uint64_t hash,
              bool is_last);
+  [[nodiscard]] RunSpec present_spec() const;
   [[nodiscard]] RunSpec spec_ending_at(const Simulation& simulation, uint64_t step) const;
 
   OutputFolder& folder_;
   const RunSpec& spec_;
+  const TriggerLog& triggers_;
   std::optional<uint64_t> interval_;
   const TimeAverage* average_;
   std::filesystem::path file_;  ///< empty if the model cannot save its state

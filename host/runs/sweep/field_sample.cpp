@@ -112,13 +112,13 @@ FieldSample sample_field(Simulation& simulation, const FieldQuery& query) {
   return sample;
 }
 
-void FieldMean::add(const FieldSample& sample) {
+void FieldMean::add(const FieldSample& sample, double weight) {
   const uint64_t cells =
       std::accumulate(sample.strip_cells.begin(), sample.strip_cells.end(), uint64_t{0});
   if (sums_.empty()) {
-    require_memory(cells * (sizeof(double) + sizeof(uint32_t)), "the mean of a field");
+    require_memory(cells * 2 * sizeof(double), "the mean of a field");
     sums_.resize(cells);
-    counts_.resize(cells);
+    weights_.resize(cells);
   }
   if (cells != sums_.size()) throw failure("--mean-field: the replicas differ in size");
   const bool is_bytes = sample.element == TESSERA_ELEMENT_U8;
@@ -130,15 +130,15 @@ void FieldMean::add(const FieldSample& sample) {
       const double value = is_bytes ? std::to_integer<int>(values[index])
                                     : element_at(sample.element, values.data(), index);
       if (value == sample.missing || std::isnan(value)) continue;
-      sums_[cell] += value;
-      ++counts_[cell];
+      sums_[cell] += weight * value;
+      weights_[cell] += weight;
     }
   }
 }
 
 std::vector<double> FieldMean::means() && {
   for (size_t cell = 0; cell < sums_.size(); ++cell) {
-    sums_[cell] = counts_[cell] == 0 ? NAN : sums_[cell] / counts_[cell];
+    sums_[cell] = weights_[cell] == 0 ? NAN : sums_[cell] / weights_[cell];
   }
   return std::move(sums_);
 }

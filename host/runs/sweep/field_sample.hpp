@@ -33,16 +33,16 @@ struct FieldSample {
 
 [[nodiscard]] FieldSample sample_field(Simulation& simulation, const FieldQuery& query);
 
-/// The per-cell mean of samples, over those in which the cell has a value.
+/// The weighted per-cell mean of samples, over those in which the cell has a value.
 class FieldMean {
  public:
-  void add(const FieldSample& sample);
+  void add(const FieldSample& sample, double weight);
   /// NaN where no sample had a value.
   [[nodiscard]] std::vector<double> means() &&;
 
  private:
   std::vector<double> sums_;
-  std::vector<uint32_t> counts_;
+  std::vector<double> weights_;
 };
 
 }  // namespace tessera::host

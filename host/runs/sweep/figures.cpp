@@ -6,13 +6,11 @@
 #include <cmath>
 
 #include "host/base/names.hpp"
-#include "host/formats/pictures/figure.hpp"
+#include "host/formats/rasters/image.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {
-
-constexpr size_t most_summary_curves = 16;
 
 std::vector<const Quantity*> plotted_quantities(const Sweep& sweep, const Summary& summary) {
   const auto kind =
@@ -27,8 +25,8 @@ std::vector<const Quantity*> plotted_quantities(const Sweep& sweep, const Summar
 }
 
 // The numeric key with the most values, if there is one.
-size_t horizontal_axis(const std::vector<GridAxis>& axes) {
-  const auto fitter = [](const GridAxis& a, const GridAxis& b) {
+size_t horizontal_axis(const std::vector<GridKey>& axes) {
+  const auto fitter = [](const GridKey& a, const GridKey& b) {
     return std::pair(a.numeric, a.values.size()) < std::pair(b.numeric, b.values.size());
   };
   return std::max_element(axes.begin(), axes.end(), fitter) - axes.begin();
@@ -41,11 +39,11 @@ std::vector<Curve> curves_of(const SweepGrid& grid, size_t along, const Quantity
     const std::string label = grid.label(point, along);
     auto curve = std::find_if(curves.begin(), curves.end(),
                               [&](const Curve& other) { return other.label == label; });
-    if (curve == curves.end() && curves.size() == most_summary_curves) continue;
+    if (curve == curves.end() && curves.size() == most_curves) continue;
     if (curve == curves.end()) curve = curves.insert(curve, {label});
     double x = 0;
     if (along < grid.axes().size()) {
-      const GridAxis& axis = grid.axes()[along];
+      const GridKey& axis = grid.axes()[along];
       const size_t place = grid.place(point, along);
       x = axis.numeric ? parse_number(axis.values[place]).value_or(0) : static_cast<double>(place);
     }
@@ -53,7 +51,8 @@ std::vector<Curve> curves_of(const SweepGrid& grid, size_t along, const Quantity
     const auto at = std::upper_bound(curve->x.begin(), curve->x.end(), x) - curve->x.begin();
     curve->x.insert(curve->x.begin() + at, x);
     curve->y.insert(curve->y.begin() + at, estimate.mean);
-    curve->error.insert(curve->error.begin() + at, std::isnan(estimate.error) ? 0 : estimate.error);
+    curve->low.insert(curve->low.begin() + at, estimate.band().first);
+    curve->high.insert(curve->high.begin() + at, estimate.band().second);
   }
   return curves;
 }
@@ -62,12 +61,12 @@ CurveFigure curve_summary(const SweepGrid& grid, const std::vector<const Quantit
   const size_t along = horizontal_axis(grid.axes());
   CurveFigure figure{.x_names = {"all replicas"}, .markers = true};
   if (!grid.axes().empty()) {
-    const GridAxis& axis = grid.axes()[along];
+    const GridKey& axis = grid.axes()[along];
     figure.x_label = axis.name;
     figure.x_names = axis.numeric ? std::vector<std::string>{} : axis.values;
     const uint64_t curves = grid.points() / axis.values.size();
-    if (curves > most_summary_curves) {
-      note(fmt::format("summary.png shows the first {} of {} curves", most_summary_curves, curves));
+    if (curves > most_curves) {
+      note(fmt::format("summary.png shows the first {} of {} curves", most_curves, curves));
     }
   }
   for (const Quantity* quantity : plotted) {
@@ -77,8 +76,8 @@ CurveFigure curve_summary(const SweepGrid& grid, const std::vector<const Quantit
 }
 
 HeatmapFigure heatmap_summary(const SweepGrid& grid, const std::vector<const Quantity*>& plotted) {
-  const GridAxis& x = grid.axes()[0];
-  const GridAxis& y = grid.axes()[1];
+  const GridKey& x = grid.axes()[0];
+  const GridKey& y = grid.axes()[1];
   HeatmapFigure figure{.x = {x.name, x.values}, .y = {y.name, y.values}};
   for (const Quantity* quantity : plotted) {
     std::vector<double> values(grid.points());
@@ -126,6 +125,34 @@ std::vector<std::string> plotted_observables(const Sweep& sweep, const Summary& 
   return names;
 }
 
+std::string title_of(const Sweep& sweep, bool with_bands) {
+  if (sweep.replicas() == 1) return sweep.spec().model;
+  std::string band;
+  if (with_bands && sweep.quantiles().size() > 1) {
+    const auto [low, high] = std::ranges::minmax(sweep.quantiles());
+    band = fmt::format(" and {}–{}%", format_number(low), format_number(high));
+  }
+  return fmt::format("{}, mean{} of {} replicas", sweep.spec().model, band, sweep.replicas());
+}
+
+void write_with_color_bar(const std::filesystem::path& path, const Picture& picture, ColorBar bar) {
+  constexpr uint64_t narrowest_bar = 320;
+  bar.width = static_cast<int>(std::max(narrowest_bar, picture.width));
+  Picture whole = picture;
+  draw_or_warn([&] {
+    write_figure(path, bar);
+    const Image below = read_image(path);
+    whole = {below.width, picture.height + below.height};
+    whole.rgb.assign(3 * whole.width * picture.height, 255);
+    for (uint64_t y = 0; y < picture.height; ++y) {
+      std::copy_n(&picture.rgb[3 * y * picture.width], 3 * std::min(picture.width, whole.width),
+                  &whole.rgb[3 * y * whole.width]);
+    }
+    whole.rgb.insert(whole.rgb.end(), below.rgb.begin(), below.rgb.end());
+  });
+  write_png(path, whole);
+}
+
 void draw_or_warn(const std::function<void()>& draw) {
   try {
     draw();
@@ -138,8 +165,7 @@ void write_summary_figure(const Sweep& sweep, const Summary& summary, const Outp
   const std::vector<const Quantity*> plotted = plotted_quantities(sweep, summary);
   if (plotted.empty()) return;
   const auto draw = [&](auto figure) {
-    figure.title = sweep.spec().model;
-    if (sweep.replicas() > 1) figure.title += ", mean of " + counted(sweep.replicas(), "replica");
+    figure.title = title_of(sweep, std::is_same_v<decltype(figure), CurveFigure>);
     draw_or_warn([&] { write_figure(folder.stage("summary.png"), figure); });
   };
   if (sweep.grid().axes().size() == 2 && sweep.spec().sweep.figure.kind != "curves") {

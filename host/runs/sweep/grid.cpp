@@ -9,6 +9,7 @@
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/text/words.hpp"
+#include "host/runs/sweep/scenarios.hpp"
 
 namespace tessera::host {
 namespace {
@@ -55,7 +56,7 @@ std::vector<std::string> expand_range(const Parameter& parameter, const std::str
   return values;
 }
 
-GridAxis expand_axis(const ModelDescriptor& model, const SweepAxis& given) {
+GridKey expand_axis(const ModelDescriptor& model, const SweepAxis& given) {
   const size_t index = parameters_named(model, given.name).front();
   const Parameter& parameter = model.parameters[index];
   std::vector<std::string> typed = given.values;
@@ -66,7 +67,7 @@ GridAxis expand_axis(const ModelDescriptor& model, const SweepAxis& given) {
       throw bad_input(fmt::format("{} has an empty value in {}", given.name, excerpt(given.text)));
     }
   }
-  GridAxis axis{given.name, {}, parameter.is_number()};
+  GridKey axis{given.name, {}, parameter.is_number()};
   Values values = default_values(model);
   std::set<std::string> seen;
   for (const std::string& text : typed) {
@@ -78,6 +79,38 @@ GridAxis expand_axis(const ModelDescriptor& model, const SweepAxis& given) {
     }
   }
   return axis;
+}
+
+// Where a scenario sets nothing, the value is the spec's.
+std::vector<GridKey> keys_of(const std::vector<Scenario>& scenarios, const ModelDescriptor& model,
+                             const RunSpec& spec) {
+  std::vector<GridKey> parameters;
+  std::vector<GridKey> inputs;
+  GridKey weights{"weight", {}, true};
+  const Values base = resolve_values(model, spec.preset, spec.parameters);
+  const auto column = [&](std::vector<GridKey>& keys, const std::string& name,
+                          const std::string& usual, bool numeric) -> std::vector<std::string>& {
+    if (const auto index = index_of(keys, name)) return keys[*index].values;
+    return keys.emplace_back(GridKey{name, std::vector(scenarios.size(), usual), numeric}).values;
+  };
+  for (size_t row = 0; row < scenarios.size(); ++row) {
+    for (const Setting& setting : scenarios[row].set) {
+      const size_t index = parameters_named(model, setting.name).front();
+      const Parameter& parameter = model.parameters[index];
+      column(parameters, setting.name, format_value(parameter, base[index]),
+             parameter.is_number())[row] = setting.value;
+    }
+    for (const InputFile& input : scenarios[row].inputs) {
+      const auto usual = std::ranges::find(spec.inputs, input.field, &InputFile::field);
+      column(inputs, "input." + input.field, usual == spec.inputs.end() ? "" : usual->file.string(),
+             false)[row] = input.file.string();
+    }
+    weights.values.push_back(format_number(scenarios[row].weight));
+  }
+  parameters.insert(parameters.end(), inputs.begin(), inputs.end());
+  if (std::ranges::count(weights.values, "1") < std::ssize(scenarios))
+    parameters.push_back(weights);
+  return parameters;
 }
 
 }  // namespace
@@ -92,11 +125,25 @@ std::vector<std::string> split_list(std::string_view text, char separator) {
   return parts;
 }
 
-SweepGrid::SweepGrid(const ModelDescriptor& model, const std::vector<SweepAxis>& vary) {
+SweepGrid::SweepGrid(const ModelDescriptor& model, const RunSpec& spec)
+    : scenarios_(resolved_scenarios(model, spec)),
+      scenario_keys_(keys_of(scenarios_, model, spec)) {
+  std::set<size_t> in_scenarios;
+  for (const Scenario& each : scenarios_) {
+    for (const Setting& setting : each.set) {
+      for (const size_t index : parameters_named(model, setting.name)) in_scenarios.insert(index);
+    }
+  }
+  if (!scenarios_.empty()) {
+    axes_.push_back({"scenario", names_of(scenarios_)});
+    points_ = scenarios_.size();
+  }
   std::set<size_t> varied;
-  for (const SweepAxis& given : vary) {
+  for (const SweepAxis& given : spec.sweep.vary) {
     try {
       for (const size_t index : parameters_named(model, given.name)) {
+        if (in_scenarios.contains(index))
+          throw bad_input(model.parameters[index].name + " is varied, and set by a scenario too");
         if (varied.insert(index).second) continue;
         throw bad_input(model.parameters[index].name + " is varied twice");
       }
@@ -116,9 +163,14 @@ size_t SweepGrid::place(uint64_t point, size_t axis) const {
   return point % axes_[axis].values.size();
 }
 
+const Scenario& SweepGrid::scenario(uint64_t point) const {
+  static const Scenario none;
+  return scenarios_.empty() ? none : scenarios_[place(point, 0)];
+}
+
 std::vector<Setting> SweepGrid::settings(uint64_t point) const {
-  std::vector<Setting> all;
-  for (size_t axis = 0; axis < axes_.size(); ++axis) {
+  std::vector<Setting> all = scenario(point).set;
+  for (size_t axis = axes_.size() - varied().size(); axis < axes_.size(); ++axis) {
     all.push_back({axes_[axis].name, axes_[axis].values[place(point, axis)]});
   }
   return all;
@@ -128,7 +180,9 @@ std::string SweepGrid::label(uint64_t point, size_t except) const {
   std::vector<std::string> parts;
   for (size_t axis = 0; axis < axes_.size(); ++axis) {
     if (axis == except) continue;
-    parts.push_back(axes_[axis].name + "=" + axes_[axis].values[place(point, axis)]);
+    const std::string& value = axes_[axis].values[place(point, axis)];
+    const bool is_name = axis == 0 && !scenarios_.empty() && !is_plain_integer(value);
+    parts.push_back(is_name ? value : axes_[axis].name + "=" + value);
   }
   return join(parts);
 }

@@ -60,7 +60,8 @@ std::vector<std::string> comparable_lines(const std::string& identity, bool with
     const std::string& name = files.emplace_back(fmt::format(
         "{} (SHA-256 {:.16})", file.filename().string(), entry.substr(entry.rfind(' ') + 2)));
     for (std::string& line : lines) {
-      if (const size_t at = line.find(quoted); at != std::string::npos)
+      for (size_t at = line.find(quoted); at != std::string::npos;
+           at = line.find(quoted, at + name.size()))
         line.replace(at, quoted.size(), name);
     }
   }

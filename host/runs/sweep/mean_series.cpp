@@ -1,16 +1,15 @@
 #include "host/runs/sweep/mean_series.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "host/formats/pictures/thinned_series.hpp"
-#include "host/formats/text/words.hpp"
 #include "host/runs/sweep/figures.hpp"
 
 namespace tessera::host {
 namespace {
-
-constexpr uint64_t most_series_curves = 8;
 
 /// Rows at the multiples of --every, and at the step where the longest run ended. A block of them
 /// is in memory at a time.
@@ -33,7 +32,7 @@ class PointSeries {
 
   [[nodiscard]] Estimate at(uint64_t row, const std::string& name) {
     const std::optional<size_t> cell = loaded_cell(row, name);
-    return cell ? cells_[*cell].estimate() : Estimate();
+    return cell ? cells_[*cell] : Estimate();
   }
 
   /// The clock of a run that has finished stands still, so this is that of the longest.
@@ -51,9 +50,14 @@ class PointSeries {
   }
 
   void load_from(uint64_t row) {
-    constexpr uint64_t cells_in_a_block = uint64_t{1} << 16;
+    constexpr uint64_t most_cells = uint64_t{1} << 16;
+    constexpr uint64_t most_kept_values = uint64_t{1} << 23;
+    const uint64_t cells_in_a_block =
+        sweep_.quantiles().empty() ? most_cells
+                                   : std::min(most_cells, most_kept_values / sweep_.replicas());
     first_cell_ = row * names_.size();
-    cells_.assign(std::min(rows() - row, 1 + cells_in_a_block / names_.size()) * names_.size(), {});
+    cells_.resize(std::min(rows() - row, 1 + cells_in_a_block / names_.size()) * names_.size());
+    std::vector samples(cells_.size(), ReplicaSample(sweep_.quantiles()));
     std::vector<double> values(cells_.size());
     for_each_good_run(sweep_, journal_, point_, [&](const RunResult& result) {
       const uint64_t size = result.series.size;
@@ -64,10 +68,11 @@ class PointSeries {
       }
       for (size_t cell = 0; cell < cells_.size(); ++cell) {
         if (cell >= stored.size()) values[cell] = result.finals.at(cell % names_.size());
-        cells_[cell].add(values[cell]);
+        samples[cell].add(values[cell]);
       }
       if (result.steps == last_step_) of_longest_ = values;
     });
+    std::ranges::transform(samples, cells_.begin(), &ReplicaSample::estimate);
   }
 
   const Sweep& sweep_;
@@ -77,42 +82,39 @@ class PointSeries {
   uint64_t last_step_ = 0;
   std::vector<std::string> names_;
   uint64_t first_cell_ = 0;
-  std::vector<ReplicaMean> cells_;
+  std::vector<Estimate> cells_;
   std::vector<double> of_longest_;
 };
 
 }  // namespace
 
 void write_mean_series(const Sweep& sweep, const Journal& journal, const Summary& summary,
-                       const OutputFolder& folder) {
+                       const OutputFolder& folder, bool with_figure) {
   const SweepGrid& grid = sweep.grid();
-  CsvWriter table(folder.stage("series.csv"), needs_utf8_mark(grid));
-  write_header(table, grid, {"step"}, mean_columns(summary.observables), {});
+  SweepTable table(sweep, folder, "series.csv", {"step"},
+                   estimate_columns(sweep, summary.observables));
 
   const Observable* const time = time_of(sweep);
-  CurveFigure figure{sweep.spec().model + ", mean of " + counted(sweep.replicas(), "replica"),
-                     time != nullptr ? time->label() : "step"};
+  CurveFigure figure{title_of(sweep, true), time != nullptr ? time->label() : "step"};
   for (const std::string& name : plotted_observables(sweep, summary)) {
-    figure.panels.push_back({name});
+    if (with_figure) figure.panels.push_back({name});
   }
 
-  const uint64_t drawn_every = (grid.points() + most_series_curves - 1) / most_series_curves;
+  const uint64_t drawn_every = (grid.points() + most_curves - 1) / most_curves;
+  if (drawn_every > 1 && !figure.panels.empty())
+    note(fmt::format("series.png shows one in {} of the {} points", drawn_every, grid.points()));
   for (uint64_t point = 0; point < grid.points(); ++point) {
     PointSeries series(sweep, journal, point);
     std::vector<ThinnedSeries> curves(point % drawn_every == 0 ? figure.panels.size() : 0);
     for (uint64_t row = 0; row < series.rows(); ++row) {
-      write_keys(table, grid, point);
-      table.integer(static_cast<int64_t>(series.step(row)));
-      for (const std::string& name : summary.observables) {
-        const Estimate estimate = series.at(row, name);
-        table.number(estimate.mean).number(estimate.error);
-      }
+      table.keys(point).integer(static_cast<int64_t>(series.step(row)));
+      for (const std::string& name : summary.observables) table.estimate(series.at(row, name));
       table.end_row();
       const double when =
           time != nullptr ? series.time(row, time->name) : static_cast<double>(series.step(row));
       for (size_t panel = 0; panel < curves.size(); ++panel) {
         const Estimate estimate = series.at(row, figure.panels[panel].y_label);
-        curves[panel].add(when, estimate.mean, estimate.error);
+        curves[panel].add(when, estimate.mean, estimate.band());
       }
     }
     for (size_t panel = 0; panel < curves.size(); ++panel) {
@@ -122,6 +124,38 @@ void write_mean_series(const Sweep& sweep, const Journal& journal, const Summary
   table.commit();
   if (!figure.panels.empty())
     draw_or_warn([&] { write_figure(folder.stage("series.png"), figure); });
+}
+
+void write_run_series(const Sweep& sweep, const Journal& journal, const Summary& summary,
+                      const OutputFolder& folder) {
+  constexpr uint64_t rows_in_a_block = 4096;
+  SweepTable table(sweep, folder, "run_series.csv", {"replica", "step"}, summary.observables);
+  const uint64_t every = sweep.spec().every.value_or(1);
+  std::vector<double> block;
+  for (uint64_t run = 0; run < sweep.runs(); ++run) {
+    if (!journal.is_done(run)) continue;
+    const RunResult result = journal.read(run);
+    const size_t width = result.names.size();
+    std::vector<size_t> columns;
+    for (const std::string& name : summary.observables)
+      columns.push_back(std::ranges::find(result.names, name) - result.names.begin());
+    const auto write_row = [&](uint64_t step, const double* values) {
+      table.keys(run / sweep.replicas()).verbatim(std::to_string(sweep.replica_of(run)));
+      table.integer(static_cast<int64_t>(step));
+      for (const size_t column : columns) table.number(column < width ? values[column] : NAN);
+      table.end_row();
+    };
+    const uint64_t rows = width == 0 ? 0 : result.series.size / width;
+    for (uint64_t row = 0; row < rows; ++row) {
+      if (row % rows_in_a_block == 0) {
+        block.resize(std::min(rows_in_a_block, rows - row) * width);
+        result.series.bytes(row * width * sizeof(double), std::as_writable_bytes(std::span(block)));
+      }
+      write_row(row * every, &block[row % rows_in_a_block * width]);
+    }
+    if (result.steps % every != 0) write_row(result.steps, result.finals.data());
+  }
+  table.commit();
 }
 
 }  // namespace tessera::host

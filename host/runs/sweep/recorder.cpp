@@ -32,6 +32,14 @@ void RunRecorder::finish(Simulation& simulation, const RunOutcome& outcome) {
     result_.time_means.push_back(moments.mean());
     result_.time_variances.push_back(moments.variance());
   }
+  result_.finished = outcome.finished ? 1 : 0;
+  for (const std::vector<uint64_t>& steps : outcome.fired) {
+    result_.firings.push_back(steps.empty() ? NAN : static_cast<double>(steps.front()));
+    result_.firings.push_back(static_cast<double>(steps.size()));
+  }
+  auto values = outcome.observation.arrays.begin();
+  for (const Observable& array : simulation.info().array_observables())
+    result_.arrays.push_back({array.name, array.bin_edges, *values++});
   for (const FieldQuery& query : sweep_.mean_fields()) {
     result_.fields.push_back(sample_field(simulation, query));
   }

@@ -18,6 +18,12 @@ void move_result(auto& move, auto& result) {
        result.fields);
 }
 
+void move_additions(auto& move, auto& result) {
+  move(result.finished, result.firings, result.arrays);
+}
+
+void move_array(auto& move, auto& array) { move(array.name, array.bin_edges, array.values); }
+
 void move_sample(auto& move, auto& sample) {
   move(sample.element, sample.missing, sample.strip_cells, sample.strips);
 }
@@ -39,6 +45,7 @@ struct RecordPacker {
   }
 
   void put(const FieldSample& sample) { move_sample(*this, sample); }
+  void put(const ArrayResult& array) { move_array(*this, array); }
 
   void put(const StoredSeries& series) {
     put(series.size);
@@ -75,6 +82,7 @@ struct RecordUnpacker {
   }
 
   void get(FieldSample& sample) { move_sample(*this, sample); }
+  void get(ArrayResult& array) { move_array(*this, array); }
 
   void get(StoredSeries& series) {
     get(series.size);
@@ -104,12 +112,15 @@ struct RecordUnpacker {
 void RunResult::pack(const ByteSink& sink) const {
   RecordPacker packer{sink};
   move_result(packer, *this);
+  move_additions(packer, *this);
 }
 
 RunResult RunResult::unpack(uint64_t size, const BytesAt& source) {
   RunResult result;
   RecordUnpacker unpacker{source, size};
   move_result(unpacker, result);
+  result.is_from_1_0 = unpacker.position == size;
+  if (!result.is_from_1_0) move_additions(unpacker, result);
   return result;
 }
 

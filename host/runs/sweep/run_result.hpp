@@ -16,7 +16,13 @@ struct StoredSeries {
   BytesAt bytes;
 };
 
-/// What a sweep keeps of one run. Packed, it is a record of the journal, whose format is frozen:
+struct ArrayResult {
+  std::string name;
+  std::vector<double> bin_edges;
+  std::vector<double> values;
+};
+
+/// What a sweep keeps of one run. Packed, it is a record of the journal, whose format only grows:
 /// the members in order, little-endian, with a 64-bit count before each string and list.
 struct RunResult {
   uint64_t run = 0;
@@ -31,6 +37,12 @@ struct RunResult {
   std::vector<double> time_variances;
   StoredSeries series;  ///< a row for each multiple of --every
   std::vector<FieldSample> fields;
+  // A record of 1.0 ends here.
+  uint8_t finished = 0;
+  std::vector<double> firings;  ///< for each trigger: its first step or NaN, and their number
+  std::vector<ArrayResult> arrays;
+
+  bool is_from_1_0 = false;  ///< not stored
 
   [[nodiscard]] bool failed() const { return exit_status != 0; }
   void pack(const ByteSink& sink) const;

@@ -25,7 +25,8 @@ struct WatchedRun {
              const RunnerOptions& options)
       : run({.steps = sweep.steps(),
              .average_from = sweep.spec().average_from,
-             .changes = sweep.spec().changes},
+             .changes = sweep.spec().changes,
+             .triggers = sweep.spec().triggers},
             std::move(simulation), options.setup.cancel),
         recorder(sweep, number, run.average(), options.spool) {
     run.watch(recorder);

@@ -2,31 +2,42 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "host/base/names.hpp"
 #include "host/catalog/model/slice.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
+#include "host/catalog/spec/setting_tables.hpp"
 #include "host/formats/text/file_hash.hpp"
+#include "host/results/result_writer.hpp"
+#include "host/runs/sweep/estimate.hpp"
+#include "host/runs/sweep/scenarios.hpp"
 
 namespace tessera::host {
 
 Sweep::Sweep(LoadedModel model, const RunSpec& given)
     : model_(std::move(model)),
-      grid_(model_.descriptor(), given.sweep.vary),
-      spec_(resolved_spec(given, model_.descriptor(),
-                          make_setup(model_.descriptor(), given).values)) {
+      spec_(with_change_tables_read(given, model_.descriptor())),
+      base_(make_setup(model_.descriptor(), spec_)),
+      grid_(model_.descriptor(), spec_),
+      has_default_steps_(!given.steps) {
   const ModelDescriptor& descriptor = model_.descriptor();
   (void)Slice::parse(spec_.slice);
+  check_quantiles(quantiles());
+  find_warnings();
+
+  spec_ = resolved_spec(spec_, descriptor, base_.values);
   spec_.frames.reset();
+  if (spec_.sweep.keep_series && !spec_.every) spec_.every = default_every;
   spec_.record.plugin_sha256 = model_.sha256();
   spec_.sweep.replicas = replicas();
+  spec_.sweep.scenario_file.clear();
+  spec_.sweep.scenarios = grid_.scenarios();
   spec_.sweep.vary.clear();
-  for (const GridAxis& axis : grid_.axes()) {
+  for (const GridKey& axis : grid_.varied())
     spec_.sweep.vary.push_back({.name = axis.name, .values = axis.values});
-    if (!descriptor.parameters[parameters_named(descriptor, axis.name).front()].is_file()) continue;
-    for (const std::string& file : axis.values) {
-      if (!file.empty()) spec_.record.sha256[file] = file_sha256(file);
-    }
-  }
+  record_files();
   if (replicas() > most_sweep_runs / grid_.points()) {
     throw bad_input(fmt::format("a sweep has {} runs at most", most_sweep_runs));
   }
@@ -36,12 +47,65 @@ Sweep::Sweep(LoadedModel model, const RunSpec& given)
   for (const std::string& text : spec_.sweep.mean_fields) {
     mean_fields_.push_back(FieldQuery::parse(text, descriptor));
   }
+  if (spec_.sweep.pool && mean_fields_.empty()) throw bad_input("--pool needs a --mean-field");
+}
+
+void Sweep::record_files() {
+  const ModelDescriptor& model = model_.descriptor();
+  const auto record = [&](const std::string& file) {
+    if (!file.empty() && !spec_.record.sha256.contains(file))
+      spec_.record.sha256[file] = file_sha256(file);
+  };
+  for (const GridKey& axis : grid_.varied()) {
+    if (model.parameters[parameters_named(model, axis.name).front()].is_file())
+      std::ranges::for_each(axis.values, record);
+  }
+  for (const Scenario& scenario : grid_.scenarios()) {
+    for (const std::filesystem::path& file : files_of(model, scenario)) record(file);
+    for (const InputFile& input : scenario.inputs) {
+      if (const auto prj = prj_read_with(input.file)) record(*prj);
+    }
+  }
+}
+
+// Before the spec is resolved, which hides what the user gave.
+void Sweep::find_warnings() {
+  UnusedKeys unused(model_, spec_);
+  for (const GridKey& axis : grid_.varied()) unused.suspect(axis.name);
+  for (const Scenario& scenario : grid_.scenarios()) {
+    for (const Setting& setting : scenario.set) unused.suspect(setting.name);
+  }
+  for (uint64_t point = 0; point < grid_.points() && unused.has_suspects(); ++point)
+    unused.add_run(setup_of(point * replicas(), base_));
+  warnings_ = unused.warnings();
+
+  for (const Setting& setting : spec_.parameters) {
+    const auto sets_it = [&](const Scenario& each) {
+      return index_of(each.set, setting.name).has_value();
+    };
+    if (setting.source.starts_with("--") && !grid_.scenarios().empty() &&
+        std::ranges::all_of(grid_.scenarios(), sets_it))
+      warnings_.push_back(
+          fmt::format("--set {} has no effect, because every scenario sets it", setting.name));
+  }
+  const bool has_weights =
+      std::ranges::any_of(grid_.scenarios(), [](const Scenario& each) { return each.weight != 1; });
+  if (has_weights && !spec_.sweep.pool)
+    warnings_.emplace_back("the scenarios' weights count only in a --mean-field with --pool");
+  if (!quantiles().empty() && std::ranges::max(quantiles()) <= 1 &&
+      std::ranges::max(quantiles()) > 0)
+    warnings_.emplace_back("quantiles are percentages: the median is 50, not 0.5");
 }
 
 Setup Sweep::setup_of(uint64_t run, Setup base) const {
   apply_settings(model_.descriptor(), grid_.settings(run / replicas()), base.values);
+  give_inputs(grid_.scenario(run / replicas()), base.inputs);
   base.replica = replica_of(run);
   return base;
+}
+
+Ending Sweep::ending_at(uint64_t point) const {
+  return ending_of(model_, spec_, setup_of(point * replicas(), base_));
 }
 
 std::string Sweep::label_of(uint64_t run) const {
@@ -51,7 +115,11 @@ std::string Sweep::label_of(uint64_t run) const {
 
 std::string Sweep::identity() const {
   RunSpec spec = spec_;
+  // These shape the files alone, and can be chosen after the runs.
   spec.sweep.figure = {};
+  spec.sweep.quantiles.clear();
+  spec.sweep.keep_series = spec.sweep.pool = false;
+  for (Scenario& scenario : spec.sweep.scenarios) scenario.weight = 1;
   spec.source = {};  // it is part of plugin_sha256
   spec.slice.clear();
   std::string text = format_run_file(spec, model_.descriptor());

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "host/engine/simulation/small_work.hpp"
+#include "host/formats/text/words.hpp"
 #include "host/runs/sweep/figures.hpp"
 #include "host/runs/sweep/identity.hpp"
 #include "host/runs/sweep/mean_fields.hpp"
@@ -36,6 +37,10 @@ void begin_folder(OutputFolder& folder, const Sweep& sweep, const SweepRequest& 
   for (const char* name : {"runs.csv", "summary.csv", "summary.png"}) folder.require_free(name);
   for (const char* name : {"series.csv", "series.png"}) {
     if (sweep.spec().every) folder.require_free(name);
+  }
+  if (sweep.spec().sweep.keep_series) folder.require_free("run_series.csv");
+  for (const Observable& observable : sweep.model().descriptor().observables) {
+    if (observable.length > 0) folder.require_free(array_file_name(observable.name));
   }
   require_free_for_mean_fields(sweep, folder);
 }
@@ -151,14 +156,47 @@ SweepOutcome do_missing_runs(const Sweep& sweep, Journal& journal, const SweepRe
 }
 
 void write_means(const Sweep& sweep, const Journal& journal, const Summary& summary,
-                 RunnerOptions options, const OutputFolder& folder) {
+                 RunnerOptions options, const OutputFolder& folder, bool figures) {
   options.setup.cancel = nullptr;
   if (!sweep.mean_fields().empty()) {
     write_mean_fields(
-        sweep, journal, [&](uint64_t run) { return make_run_alone(sweep, run, options); }, folder);
+        sweep, journal, [&](uint64_t run) { return make_run_alone(sweep, run, options); }, folder,
+        figures);
   }
-  if (sweep.spec().every) write_mean_series(sweep, journal, summary, folder);
-  write_summary_figure(sweep, summary, folder);
+  if (sweep.spec().every) write_mean_series(sweep, journal, summary, folder, figures);
+  if (sweep.spec().sweep.keep_series) write_run_series(sweep, journal, summary, folder);
+  if (summary.has_old_runs) {
+    note(
+        "runs stored by Tessera 1.0 have no `finished` and no array observables; --force runs them "
+        "again");
+  } else {
+    write_mean_arrays(sweep, journal, folder);
+  }
+  if (figures) write_summary_figure(sweep, summary, folder);
+}
+
+void require_endings(const Sweep& sweep) {
+  Ending worst = Ending::expected;
+  for (uint64_t point = 0; point < sweep.grid().points() && worst != Ending::impossible; ++point) {
+    if (const Ending ending = sweep.ending_at(point); ending != Ending::expected) worst = ending;
+  }
+  require_ending(sweep.model(), worst);
+}
+
+// Of a model that does not say, the runs that did finish show that it can.
+void warn_of_cut_runs(const Sweep& sweep, const Summary& summary) {
+  uint64_t cut = 0;
+  for (uint64_t point = 0; point < sweep.grid().points(); ++point) {
+    if (summary.unfinished[point] == 0) continue;
+    const Ending ending = sweep.ending_at(point);
+    if (ending == Ending::expected || (ending == Ending::unknown && summary.finished > 0))
+      cut += summary.unfinished[point];
+  }
+  if (cut == 0) return;
+  warn(
+      fmt::format("the default of {} cut off {} of {} before the end (see `finished` in "
+                  "runs.csv); give --steps N or --steps until-finished",
+                  counted(sweep.steps(), "step"), cut, counted(sweep.runs(), "run")));
 }
 
 Setup largest_setup(const Sweep& sweep, const Setup& base) {
@@ -182,8 +220,10 @@ BackendChoice choose_sweep_backend(const Sweep& sweep, const SweepRequest& reque
   if (!wish && request.cluster == nullptr && crashes.earlier_signal == 0 &&
       sweep.grid().points() <= most_small_points) {
     crashes.in_flight = CrashWatch::several_runs;
-    const auto sooner = why_cpu_is_sooner(sweep.model(), largest_setup(sweep, setup),
-                                          {sweep.steps(), sweep.runs()});
+    const uint64_t likely_steps =
+        sweep.steps() == until_finished ? sweep.model().descriptor().default_steps : sweep.steps();
+    const auto sooner =
+        why_cpu_is_sooner(sweep.model(), largest_setup(sweep, setup), {likely_steps, sweep.runs()});
     crashes.in_flight = CrashWatch::no_run;
     if (sooner) return {Backend::cpu, *sooner};
   }
@@ -193,6 +233,10 @@ BackendChoice choose_sweep_backend(const Sweep& sweep, const SweepRequest& reque
 SweepOutcome run_sweep(const Sweep& sweep, const SweepRequest& request, RunnerOptions options) {
   using Claim = OutputFolder::Claim;
   check_figure_kind(sweep);
+  if (!follows_a_crash(request)) {
+    for (const std::string& warning : sweep.warnings()) warn(warning);
+    if (sweep.steps() == until_finished) require_endings(sweep);
+  }
   OutputFolder folder(request.folder, request.force ? Claim::replace : Claim::go_on);
   begin_folder(folder, sweep, request);
   options.spool = folder.progress_file(journal_name);
@@ -212,10 +256,11 @@ SweepOutcome run_sweep(const Sweep& sweep, const SweepRequest& request, RunnerOp
     folder.withdraw();
     return outcome;
   }
-  if (has_results) write_means(sweep, journal, summary, options, folder);
+  if (has_results) write_means(sweep, journal, summary, options, folder, request.figures);
   publish();
   folder.remove_checkpoints_files();
   outcome.kept_earlier = false;
+  if (sweep.has_default_steps()) warn_of_cut_runs(sweep, summary);
   if (has_results) check_plotted(sweep, summary.observables);
   return outcome;
 }

@@ -39,6 +39,7 @@ struct SweepRequest {
   CrashWatch* crashes = nullptr;
   /// After each run: how many are done or have failed, and the outcome so far.
   std::function<void(uint64_t ended, const SweepOutcome&)> progress;
+  bool figures = true;  ///< false for no PNG file
 };
 
 /// As choose_backend, but with no wish the CPU if the whole sweep would not repay the GPU's start.

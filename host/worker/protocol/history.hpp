@@ -16,6 +16,7 @@ struct Snapshot {
   uint64_t bytes = 0;
   bool is_origin = false;  ///< no replay leads to it, so it is kept and nothing lies before it
   std::shared_ptr<const FileHandle> file;
+  TriggerLog triggers;
 };
 
 /// Whether the change was made in the window, rather than read from a run file.

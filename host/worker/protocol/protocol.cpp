@@ -28,7 +28,9 @@ namespace tessera::host {
 
 TESSERA_ON_THE_WIRE(InputFile, field, file, place, surround, mask)
 TESSERA_ON_THE_WIRE(Stroke, field, x, y, to_x, to_y, radius, value, category, z, to_z)
-TESSERA_ON_THE_WIRE(Change, step, set, paint, source)
+TESSERA_ON_THE_WIRE(Change, step, set, paint, source, after_triggers)
+TESSERA_ON_THE_WIRE(Trigger, when, delay, repeat, change)
+TESSERA_ON_THE_WIRE(TriggerLog, fired, rearmed)
 
 // The window shows one run at a time.
 void to_json(Json& /*json*/, const SweepSpec& /*sweep*/) {}
@@ -39,21 +41,23 @@ concept ListsItsMembers = std::same_as<Whole, RunSpec> || std::same_as<Whole, Ru
 
 template <ListsItsMembers Whole>
 void to_json(Json& json, const Whole& whole) {
-  Whole::for_each_member(whole,
-                         [&](const char* key, const auto& member, auto...) { json[key] = member; });
+  Whole::for_each_member(whole, [&](const char* /*key*/, const auto& member, auto...) {
+    json.push_back(Json(member));
+  });
 }
 
 template <ListsItsMembers Whole>
 void from_json(const Json& json, Whole& whole) {
+  size_t index = 0;
   Whole::for_each_member(
-      whole, [&](const char* key, auto& member, auto...) { json.at(key).get_to(member); });
+      whole, [&](const char* /*key*/, auto& member, auto...) { json.at(index++).get_to(member); });
 }
 
 TESSERA_ON_THE_WIRE(View, field, x, y, width, height, pixels_x, pixels_y, mode)
 TESSERA_ON_THE_WIRE(Slice, axis, index)
 TESSERA_ON_THE_WIRE(Frame, step, view)
 TESSERA_ON_THE_WIRE(ColorRange, minimum, maximum)
-TESSERA_ON_THE_WIRE(Snapshot, step, changes, bytes, is_origin)
+TESSERA_ON_THE_WIRE(Snapshot, step, changes, bytes, is_origin, triggers)
 TESSERA_ON_THE_WIRE(WorkerOptions, backend, device, threads, memory_limit, snapshot_budget)
 TESSERA_ON_THE_WIRE(WindowLaunch, spec, result_folder, plugin_folders, worker, paused, speed, width,
                     height, scale)

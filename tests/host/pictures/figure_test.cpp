@@ -71,7 +71,7 @@ TEST(ThinnedSeries, KeepsSpikesAndEndsOfALongOne) {
 TEST(Figure, DrawsAwkwardCurves) {
   const std::vector<Curve> curves{{"", {0}, {5}},
                                   {"", {0, 1}, {0, 0}},
-                                  {"", {0, 1, 2}, {1, NAN, 2}, {0.5, 0, NAN}},
+                                  {"", {0, 1, 2}, {1, NAN, 2}, {0.5, 0, NAN}, {1.5, 0, 3}},
                                   {"", {0, 1}, {-1e299, 1e299}},
                                   {"", {0, 1}, {1e-300, 2e-300}}};
   for (const bool markers : {false, true}) {

@@ -10,7 +10,8 @@ endforeach()
 
 tessera_add_test(scale
   SOURCES bands_test.cpp checkpoint_test.cpp disasters_test.cpp folders_test.cpp ranks_test.cpp
-    sweep_test.cpp sweep_parts_test.cpp validation_test.cpp volume_test.cpp xdmf_test.cpp
+    study_test.cpp sweep_test.cpp sweep_parts_test.cpp trigger_test.cpp validation_test.cpp
+    volume_test.cpp xdmf_test.cpp
   LIBRARIES tessera_checkpoint tessera_sweep tessera_test_support
   NEEDS tessera stir stir_volume counter counter_rebuilt ring fire gray-scott laser percolation epidemic wildfire
     equations feature_rules gray-scott-3d lattice_rules lenia)

@@ -16,7 +16,9 @@ ModelDescriptor dials() {
 }
 
 Words varied(const std::string& key, const std::string& text) {
-  return SweepGrid(dials(), {{.name = key, .text = text, .source = "--vary"}}).axes()[0].values;
+  return SweepGrid(dials(), {.sweep = {.vary = {{.name = key, .text = text, .source = "--vary"}}}})
+      .axes()[0]
+      .values;
 }
 
 TEST(SweepIdentity, OutlastsAGainedParameterAtItsDefault) {
@@ -65,7 +67,7 @@ TEST(SweepGrid, MistakesNameTheirSourceAndCause) {
                 AllOf(HasSubstr("--vary: "), HasSubstr(mistake[2])));
   }
   EXPECT_THAT(refusal([] {
-                SweepGrid(dials(), {{"size", "1,2"}, {"width", "3"}});
+                SweepGrid(dials(), {.sweep = {.vary = {{"size", "1,2"}, {"width", "3"}}}});
               }),
               HasSubstr("width is varied twice"));
 }

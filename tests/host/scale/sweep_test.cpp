@@ -41,8 +41,9 @@ std::pair<double, double> mean_and_error(std::span<const double> values) {
 TEST_F(SweepCommand, EachRowIsASingleRunAndTheSummaryIsTheirMean) {
   sweep("stir --vary gain=5,2 --vary size=4:6:2 --replicas 3 --replica 10 --average-from 8");
   const Table runs = table("runs.csv");
-  ASSERT_THAT(runs.columns, ElementsAre("gain", "size", "replica", "sum", "sum_average",
-                                        "sum_variance", "steps", "state_hash", "error"));
+  ASSERT_THAT(runs.columns,
+              ElementsAre("gain", "size", "replica", "sum", "sum_average", "sum_variance", "steps",
+                          "state_hash", "error", "finished"));
   EXPECT_THAT(column_of(runs, "gain"), ElementsAre(5, 5, 5, 5, 5, 5, 2, 2, 2, 2, 2, 2));
   EXPECT_THAT(column_of(runs, "size"), ElementsAre(4, 4, 4, 6, 6, 6, 4, 4, 4, 6, 6, 6));
   for (const size_t row : {0, 4, 11}) {

@@ -34,11 +34,18 @@ Setup small_sheet() {
   return make_setup(ink_model().descriptor(), {.parameters = {{"size", "12"}}});
 }
 
-uint64_t hash_of_plain_run(const std::vector<Change>& changes, uint64_t steps) {
+uint64_t hash_of_plain_run(const std::vector<Change>& changes, uint64_t steps,
+                           const std::vector<Trigger>& triggers = {}) {
   WholeSimulation simulation(ink_model(), small_sheet());
-  RunPlan plan{steps, changes};
+  RunPlan plan{.steps = steps, .changes = changes, .triggers = triggers};
   std::erase_if(plan.changes, [steps](const Change& change) { return change.step > steps; });
   return run_loop(simulation, plan).hash;
+}
+
+std::vector<Trigger> thermostat() {
+  return {{"total > 6", 0, true, {.set = {{"fade", "0.6"}}}},
+          {"total < 4", 3, true, {.set = {{"fade", "0"}, {"drops", "2"}}}},
+          {"total > 2", 9, false, {.paint = {{"ink", 1, 1, 8, 8, 1, 1}}}}};
 }
 
 void go_to(Timeline& timeline, uint64_t step) {
@@ -72,15 +79,20 @@ TEST(Timeline, AnySessionEqualsAPlainRunOfItsChanges) {
   for (unsigned seed = 0; seed < 12; ++seed) {
     std::mt19937 random(seed);
     const Change scheduled{.step = 25, .set = {{"drops", "5"}}, .source = "a file"};
+    const std::vector<Trigger> triggers = seed % 3 == 0 ? std::vector<Trigger>() : thermostat();
     Timeline timeline(seed % 4 == 3 ? ink_without_saving() : ink_model(), small_sheet(),
-                      Backend::cpu, History({scheduled}, 3000));
+                      Backend::cpu, History({scheduled}, 3000), {}, triggers);
+    size_t most_firings = 0;
     for (int move = 0; move < 150; ++move) {
       do_something(timeline, random);
       ASSERT_EQ(timeline.simulation().hash(),
-                hash_of_plain_run(timeline.history().changes(), timeline.step()))
+                hash_of_plain_run(timeline.history().changes(), timeline.step(), triggers))
           << "seed " << seed << ", move " << move;
       ASSERT_LE(timeline.history().snapshot_bytes(), 3000);
+      for (const auto& steps : timeline.loop().trigger_log().fired)
+        most_firings = std::max(most_firings, steps.size());
     }
+    EXPECT_EQ(most_firings > 1, !triggers.empty()) << "seed " << seed;
   }
 }
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "host/catalog/spec/run_spec.hpp"
+
+// CSV files whose columns are a model's parameters. An empty cell sets nothing.
+
+namespace tessera::host {
+
+/// The spec with the rows of its change tables among its changes, in place of those files.
+[[nodiscard]] RunSpec with_change_tables_read(RunSpec spec, const ModelDescriptor& model);
+
+[[nodiscard]] std::vector<Scenario> read_scenarios(const std::filesystem::path& file,
+                                                   const ModelDescriptor& model);
+
+}  // namespace tessera::host

@@ -1,0 +1,78 @@
+#include "host/runs/sweep/scenarios.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "host/catalog/model/values.hpp"
+#include "host/catalog/spec/setting_tables.hpp"
+#include "host/formats/text/text_file.hpp"
+#include "host/formats/text/words.hpp"
+
+namespace tessera::host {
+namespace {
+
+void check_files(const ModelDescriptor& model, const Scenario& scenario) {
+  (void)make_setup(model, {.inputs = scenario.inputs});
+  for (const std::filesystem::path& file : files_of(model, scenario)) {
+    std::error_code ignored;
+    if (!exists(file, ignored)) throw bad_file(file, "there is no such file");
+  }
+}
+
+}  // namespace
+
+std::vector<Scenario> resolved_scenarios(const ModelDescriptor& model, const RunSpec& spec) {
+  std::vector<Scenario> scenarios = spec.sweep.scenario_file.empty()
+                                        ? spec.sweep.scenarios
+                                        : read_scenarios(spec.sweep.scenario_file, model);
+  const Values base = resolve_values(model, spec.preset, spec.parameters);
+  std::set<std::string> names;
+  for (Scenario& scenario : scenarios) {
+    Values values = base;
+    for (Setting& setting : scenario.set) {
+      apply_settings(model, {setting}, values);
+      const size_t index = parameters_named(model, setting.name).front();
+      setting.value = format_value(model.parameters[index], values[index]);
+    }
+    if (scenario.name.empty()) scenario.name = std::to_string(names.size() + 1);
+    try {
+      if (!names.insert(scenario.name).second)
+        throw bad_input(fmt::format("two scenarios are named {}", excerpt(scenario.name)));
+      if (!std::isfinite(scenario.weight) || scenario.weight < 0)
+        throw bad_input("weight must be at least 0, not " + format_number(scenario.weight));
+      check_files(model, scenario);
+    } catch (const Error& error) {
+      throw located(scenario.source, error);
+    }
+  }
+  if (!scenarios.empty() && std::ranges::max(scenarios, {}, &Scenario::weight).weight == 0)
+    throw bad_input("every scenario has the weight 0");
+  return scenarios;
+}
+
+std::vector<std::filesystem::path> files_of(const ModelDescriptor& model,
+                                            const Scenario& scenario) {
+  std::vector<std::filesystem::path> files;
+  for (const Setting& setting : scenario.set) {
+    const Parameter& parameter = model.parameters[parameters_named(model, setting.name).front()];
+    if (parameter.is_file() && !setting.value.empty()) files.emplace_back(setting.value);
+  }
+  for (const InputFile& input : scenario.inputs) files.push_back(input.file);
+  return files;
+}
+
+void give_inputs(const Scenario& scenario, std::vector<InputFile>& inputs) {
+  for (const InputFile& input : scenario.inputs) {
+    const auto given = std::ranges::find(inputs, input.field, &InputFile::field);
+    if (given == inputs.end()) {
+      inputs.push_back(input);
+    } else {
+      given->file = input.file;
+    }
+  }
+}
+
+}  // namespace tessera::host
