@@ -361,10 +361,9 @@ class FormulaRun {
   }
 
   Variable* variable_called(const std::string& name) {
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-      if (const auto found = scope->find(name); found != scope->end()) return &found->second;
-    }
-    return nullptr;
+    const auto innermost = std::find_if(scopes_.rbegin(), scopes_.rend(),
+                                        [&](const auto& scope) { return scope.contains(name); });
+    return innermost != scopes_.rend() ? &innermost->at(name) : nullptr;
   }
 
   size_t index_into(const Variable& variable) {

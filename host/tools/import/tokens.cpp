@@ -17,7 +17,8 @@ size_t word_length(std::string_view text, bool is_number) {
     const char letter = text[length];
     const bool signs_exponent =
         (letter == '+' || letter == '-') && (text[length - 1] | 0x20) == 'e';
-    if (!is_name_letter(letter) && !(is_number && (letter == '.' || signs_exponent))) break;
+    const bool continues_number = is_number && (letter == '.' || signs_exponent);
+    if (!is_name_letter(letter) && !continues_number) break;
   }
   return length;
 }
