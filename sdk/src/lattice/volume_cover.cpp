@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "tessera/lattice/engine/partials.hpp"
 #include "tessera/math.hpp"
 
 namespace tessera::lattice {
@@ -21,11 +22,12 @@ VolumeAxis cover_axis(int size, bool aligns, bool has_walls, int threads, int gr
 }
 
 /// A multiprocessor runs one block at a time, and each block starts and ends with a halo.
-void cut_into_chunks(VolumeCover& cover, int reach, int multiprocessors) {
+void cut_into_chunks(VolumeCover& cover, int reach, int most_slices, int multiprocessors) {
   const int slices = cover.slices.count();
   const std::int64_t tiles = std::int64_t{cover.x.tiles} * cover.y.tiles;
   std::int64_t least_turns = std::numeric_limits<std::int64_t>::max();
-  for (int chunks = 1; chunks <= min(slices, multiprocessors); ++chunks) {
+  const int fewest = divide_up(slices, most_slices);
+  for (int chunks = fewest; chunks <= min(slices, fewest + multiprocessors); ++chunks) {
     const int each = divide_up(slices, chunks);
     const auto turns =
         divide_up<std::int64_t>(tiles * chunks, multiprocessors) * (each + 2 * reach);
@@ -44,7 +46,11 @@ VolumeCover cover_volume(const VolumeKernel& kernel, const Pass& pass, int share
   const bool too_wide = geometry.row_words() * geometry.height > std::size_t{kLargestSide};
   if (too_wide || (!geometry.wraps_z() && geometry.depth < kernel.radius)) return {};
   int steps = min(pass.steps, min(kernel.most_steps, shared_bytes / kernel.shared_bytes_a_step));
-  if (pass.measures()) steps = min(steps, kMostPartialWords / pass.format.words);
+  int most_slices = kLargestSide;
+  if (pass.measures()) {
+    steps = min(steps, min(kernel.most_measured_steps, kMostPartialWords / pass.format.words));
+    most_slices = kMostTermsAtOnce / (kernel.columns * kernel.rows);
+  }
   for (; steps > 0; --steps) {
     const int reach = steps * kernel.reach;
     const bool walls_y = !geometry.wraps_y();
@@ -55,7 +61,7 @@ VolumeCover cover_volume(const VolumeKernel& kernel, const Pass& pass, int share
         {pass.written.first / geometry.height, pass.written.end / geometry.height}};
     if (cover.x.tiles == 0 || cover.y.tiles == 0) continue;
     cover.steps = steps;
-    cut_into_chunks(cover, reach, multiprocessors);
+    cut_into_chunks(cover, reach, most_slices, multiprocessors);
     return cover;
   }
   return {};

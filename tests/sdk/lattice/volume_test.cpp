@@ -361,13 +361,19 @@ TEST(VolumeCovers, OwnEachCellOnceAndKeepWallsBetweenThreads) {
                                        pick(2), 1,           1000};
     const Boundary boundary = trial % 2 == 0 ? Boundary::periodic : Boundary::no_flux;
     lattice::Pass pass{
-        {pick(200), pick(200), 1, 1, lattice::Sides::all(boundary), pick(300), true}};
+        {pick(200), pick(200), 1, 1, lattice::Sides::all(boundary), pick(900), true}};
     pass.written = {0, pass.geometry.rows()};
     pass.steps = pick(6);
+    pass.record = trial % 3 == 0;
+    pass.format.words = 8;
     const lattice::VolumeCover cover = cover_volume(kernel, pass, 3500, pick(140));
     if (cover.steps == 0) continue;
     ++planned;
     ASSERT_LE(cover.steps, std::min({pass.steps, kernel.most_steps, 3}));
+    if (pass.record) {
+      ASSERT_LE(cover.steps, kernel.most_measured_steps);
+      ASSERT_LE(cover.chunk_slices * kernel.columns * kernel.rows, lattice::kMostTermsAtOnce);
+    }
     ASSERT_EQ(cover.chunk(cover.chunks - 1).end, pass.geometry.depth);
     for (const auto& [axis, grain, threads] :
          {std::tuple{cover.x, kernel.columns, 32}, {cover.y, kernel.rows, kernel.warps}}) {

@@ -22,7 +22,10 @@ class RandomModel {
     leaves.insert(leaves.end(), {"w", "d_dx(w)", "lap(v)", "uniform()", "normal()"});
     std::string u = expression(leaves, 2);
     if (seed % 5 == 3) u += " + mean(v) - max(u)";
-    if (seed % 7 == 5) u += text(" + convolve(v, exp(-a * r), ", dimensions == 3 ? 3 : 6, ")");
+    if (seed % 7 == 5) {
+      least_side = dimensions == 3 ? 3 : 6;
+      u += text(" + convolve(v, exp(-a * r), ", least_side, ")");
+    }
     const std::string v = expression(leaves, 2);
 
     file =
@@ -41,6 +44,7 @@ class RandomModel {
   }
 
   const int dimensions;
+  int least_side = 1;  ///< between given walls
   std::string file;
 
  private:

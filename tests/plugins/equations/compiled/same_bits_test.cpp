@@ -64,7 +64,8 @@ class RandomModels : public testing::TestWithParam<unsigned> {
       SCOPED_TRACE(text(index, ": ", testing::PrintToString(size)));
       Settings settings;
       for (int axis = 0; axis < random_.dimensions; ++axis)
-        settings[std::array{"width", "height", "depth"}[axis]] = std::to_string(size[axis]);
+        settings[std::array{"width", "height", "depth"}[axis]] =
+            std::to_string(std::max(size[axis], random_.least_side));
       const ModelRun run(model, with(settings, {{"kernels", index == 0 ? "auto" : "compiled"}}),
                          options);
       const Sighting seen = go_on(run);

@@ -68,8 +68,9 @@ struct CudaKernels {
     }
     if constexpr (kStreams) {
       using Shape = VolumeShape<Rule>;
-      all.volume = {Shape::kColumns, Shape::kRows,         Shape::kWarps,       Shape::kDepth,
-                    kReach<Rule>,    kLargestRadius<Rule>, 4 * kEdgeWords<Rule>};
+      all.volume = {Shape::kColumns,      Shape::kRows,          Shape::kWarps,
+                    Shape::kDepth,        kReach<Rule>,          kLargestRadius<Rule>,
+                    4 * kEdgeWords<Rule>, Shape::kMeasuringDepth};
     }
     return all;
   }

@@ -41,9 +41,10 @@ constexpr int edge_words(std::index_sequence<kStage...> /*stages*/) {
 template <class Rule, int kFirstStages = kStages<Rule>>
 inline constexpr int kEdgeWords = edge_words<Rule>(std::make_index_sequence<kFirstStages>());
 
-template <class Rule>
+template <class Rule, bool kMeasuring>
 class VolumeThread {
   using Shape = VolumeShape<Rule>;
+  static constexpr int kDepth = kMeasuring ? Shape::kMeasuringDepth : Shape::kDepth;
   static constexpr int kColumns = Shape::kColumns;
   static constexpr int kRows = Shape::kRows;
   static constexpr int kRing = Edges<Rule, 0>::kRing;
@@ -105,50 +106,48 @@ class VolumeThread {
       if (across.own.holds(left_ + i) && down.own.holds(top_ + j)) owned_ |= bit(i, j);
       if (geometry.fixes_column(x_[i]) || geometry.fixes_row(y_[j])) fixed_ |= bit(i, j);
     });
+#pragma unroll
+    for (auto& level : totals_) level.clear();
   }
 
   __device__ __forceinline__ void run() {
-    const int reach = pass_.steps * kReach<Rule>;
-    const RowRange turns = slices_.widened(reach);
+    const RowRange turns = slices_.widened(pass_.steps * kReach<Rule>);
     const RowRange plain = turns.within(plain_turns());
-    Windows<0> windows[Shape::kDepth] = {};
+    Windows<0> windows[kDepth] = {};
     Slice<0> ahead = load<false>(turns.first);
     for (int newest = turns.first; newest < turns.end;) {
-      // From the start of the ring, the places in shared memory are constants.
-      constexpr int kUnrolled = Shape::kTurnsUnrolled;
-      if ((kUnrolled == 1 || ring_ == 0) && plain.holds(newest)) {
-        for (; newest + kUnrolled <= plain.end; newest += kUnrolled) {
-          if constexpr (kUnrolled == kRing) ring_ = 0;
-#pragma unroll
-          for (int turn = 0; turn < kUnrolled; ++turn)
-            take_turn<true>(windows, ahead, newest + turn);
-        }
-      }
+#pragma unroll 1
+      while (plain.holds(newest)) take_turn<true>(windows, ahead, newest++);
       if (newest < turns.end) take_turn<false>(windows, ahead, newest++);
     }
     pass_.report(faults_);
+    if constexpr (kMeasuring) {
+#pragma unroll
+      for (int step = 0; step < kDepth; ++step) {
+        if (step < pass_.steps)
+          flush_totals(rule_, totals_[step], pass_.record, block_.level(step));
+      }
+    }
   }
 
  private:
-  /// Most turns meet no wall and take no totals, and asking would cost as much as a small rule.
+  /// Most turns meet no wall, and asking would cost as much as a small rule.
   __device__ __forceinline__ RowRange plain_turns() const {
-    if (meets_sides_ || meets_ends_ || has_fixed_cells_ || !in_packets() || pass_.measures() ||
-        pass_.steps != Shape::kDepth) {
+    if (meets_sides_ || meets_ends_ || has_fixed_cells_ || !in_packets() || pass_.steps != kDepth)
       return {};
-    }
-    constexpr int kWholeReach = Shape::kDepth * kReach<Rule>;
+    constexpr int kWholeReach = kDepth * kReach<Rule>;
     if (pass_.geometry.wraps_z()) return slices_.widened(kWholeReach);
     return {kWholeReach + kLargestRadius<Rule>, pass_.geometry.depth - kLargestRadius<Rule>};
   }
 
   template <bool kPlain>
-  __device__ __forceinline__ void take_turn(Windows<0> (&windows)[Shape::kDepth], Slice<0>& ahead,
+  __device__ __forceinline__ void take_turn(Windows<0> (&windows)[kDepth], Slice<0>& ahead,
                                             int newest) {
-    const int steps = kPlain ? Shape::kDepth : pass_.steps;
+    const int steps = kPlain ? kDepth : pass_.steps;
     Slice<0> slice = ahead;
     ahead = load<kPlain>(newest + 1);
 #pragma unroll
-    for (int step = 0; step < Shape::kDepth; ++step) {
+    for (int step = 0; step < kDepth; ++step) {
       if (step == 0 || step < steps)
         slice = take_stages<kPlain>(windows[step], slice, step, newest - step * kReach<Rule>);
     }
@@ -356,18 +355,19 @@ class VolumeThread {
 
   /// measure_cell(i, j, sink) measures one, and returns its faults.
   template <class MeasureCell>
-  __device__ __forceinline__ void measure(int step, int z, const MeasureCell& measure_cell) const {
-    if (!pass_.measures() || !slices_.holds(z) || !pass_.counted.holds(z * pass_.geometry.height))
-      return;
-    Accumulator<std::uint32_t> totals;
-    totals.clear();
-    gather_cells(rule_, Gather<std::uint32_t>{{totals, pass_.record}}, [&](auto sink) {
+  __device__ __forceinline__ void measure(int step, int z, const MeasureCell& measure_cell) {
+    if (!slices_.holds(z) || !pass_.counted.holds(z * pass_.geometry.height)) return;
+    Accumulator<std::uint32_t>& totals = totals_[step];
+    const auto measure_all = [&](auto sink) {
       for_each_cell([&](int i, int j) {
         const std::uint32_t faults = measure_cell(i, j, OnlyIf<decltype(sink)>{sink, owns(i, j)});
         totals.faults |= owns(i, j) ? faults : 0;
       });
-    });
-    flush_totals(rule_, totals, pass_.record, block_.level(step));
+    };
+    // Asked once, and not for each term.
+    if (pass_.record)
+      return gather_cells(rule_, Gather<std::uint32_t>{{totals, true}}, measure_all);
+    gather_cells(rule_, Gather<std::uint32_t>{{totals, false}}, measure_all);
   }
 
   /// They never change, so the source still has their values.
@@ -436,7 +436,7 @@ class VolumeThread {
     };
 
     const int place = wrap(z, geometry.depth);
-    if constexpr (!kPlain && kStage == 0 && kMeasuresSources<Rule>) {
+    if constexpr (kMeasuring && kStage == 0 && kMeasuresSources<Rule>) {
       measure(step, z, [&](int i, int j, auto sink) {
         std::uint32_t faults = 0;
         measure_around(Context<Rule>{rule_, pass_, faults}, around(i, j), step, x_[i],
@@ -455,7 +455,7 @@ class VolumeThread {
       return take_stages<kPlain>(windows.later, next, step, z);
     } else {
       if (!kPlain && has_fixed_cells_) keep_fixed_cells(next, z);
-      if constexpr (!kPlain && kMeasuresResults<Rule>) {
+      if constexpr (kMeasuring && kMeasuresResults<Rule>) {
         measure(step, z, [&](int i, int j, auto sink) {
           measure_word(rule_, next.row[j].cell[i], ~0U, sink);
           return 0U;
@@ -481,7 +481,9 @@ class VolumeThread {
   int second_word_;        ///< from the first of a row, since the grid may wrap between them
   int slot_;
   int ring_ = 0;  ///< where the newest slice is shown
-                  // A bit for each cell.
+  Accumulator<std::uint32_t> totals_[kDepth];
+
+  // A bit for each cell.
   std::uint32_t owned_ = 0;
   std::uint32_t fixed_ = 0;
   std::uint32_t faults_ = 0;
@@ -495,11 +497,16 @@ __global__ void __launch_bounds__(VolumeShape<Rule>::kWarps* cuda::kWarpLanes, 1
   extern __shared__ uint4 volume_edges[];
   for (int index = threadIdx.x; index < pass.steps * kEdgeWords<Rule> / 4; index += blockDim.x)
     volume_edges[index] = {};
-  const typename VolumeThread<Rule>::Totals block(pass.format, pass.steps);
+  const typename VolumeThread<Rule, false>::Totals block(pass.format, pass.steps);
   if (has_stopped(pass)) return;
-  VolumeThread<Rule>(rule, pass, cover, block).run();
-  if (pass.measures() && (kMeasuresSources<Rule> || kMeasuresResults<Rule>))
-    block.publish(pass.partials - (kMeasuresSources<Rule> ? pass.format.words : 0), pass.steps);
+  if constexpr (kMeasuresSources<Rule> || kMeasuresResults<Rule>) {
+    if (pass.measures()) {
+      VolumeThread<Rule, true>(rule, pass, cover, block).run();
+      block.publish(pass.partials - (kMeasuresSources<Rule> ? pass.format.words : 0), pass.steps);
+      return;
+    }
+  }
+  VolumeThread<Rule, false>(rule, pass, cover, block).run();
 }
 
 }  // namespace tessera::lattice

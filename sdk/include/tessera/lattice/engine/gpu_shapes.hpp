@@ -100,16 +100,14 @@ struct VolumeShape {
     if constexpr (requires { Rule::steps_per_pass; }) depth = Rule::steps_per_pass;
     return depth;
   }();
+  /// Totals take the registers of the other levels.
+  static constexpr int kMeasuringDepth = divide_up(kDepth, 2);
   static constexpr int kCellsALane = kRegisters / registers_for(kDepth);
 
   static constexpr int kWarps = [] {
     if constexpr (requires { Rule::warps_per_multiprocessor; })
       return Rule::warps_per_multiprocessor;
     return kCellsALane >= 16 * kFewestCells ? 16 : 8;
-  }();
-  static constexpr int kTurnsUnrolled = [] {
-    if constexpr (requires { Rule::turns_unrolled; }) return Rule::turns_unrolled;
-    return 1;
   }();
   /// A small tile is kept square.
   static constexpr int kColumns = kCellsALane >= 64 || kLargestRadius<Rule> > 1 ? 2 : 1;

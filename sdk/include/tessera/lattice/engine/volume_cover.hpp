@@ -16,6 +16,7 @@ struct VolumeKernel {
   int reach = 1;
   int radius = 1;
   int shared_bytes_a_step = 0;
+  int most_measured_steps = 1;
 };
 
 /// The tiles along one axis. A wall that a tile's own cells can feel lies between two threads, so
