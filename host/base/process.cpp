@@ -206,7 +206,7 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
   while (!folders.empty()) {
     const std::string_view folder = folders.substr(0, folders.find(':'));
     folders.remove_prefix(std::min(folders.size(), folder.size() + 1));
-    const std::filesystem::path program = std::filesystem::path(folder) / name;
+    std::filesystem::path program = std::filesystem::path(folder) / name;
     std::error_code ignored;
     if (!folder.empty() && is_regular_file(program, ignored) &&
         access(program.c_str(), X_OK) == 0) {

@@ -22,7 +22,8 @@ struct alignas(64) Screen {
     std::uint8_t state[kGroupNodes];
     std::memcpy(state, states + first, sizeof state);
     std::memset(bound, 0, sizeof bound);
-    for (std::uint8_t compartment = 0; compartment < rule.compartments; ++compartment) {
+    for (std::uint8_t compartment = 0; compartment < static_cast<std::uint8_t>(rule.compartments);
+         ++compartment) {
       const std::uint8_t base = rule.base[compartment];
       if (base == 0) continue;
       for (std::uint32_t i = 0; i < kGroupNodes; ++i)
@@ -31,7 +32,8 @@ struct alignas(64) Screen {
     for (std::uint32_t source = 0; source < rule.sources; ++source) {
       std::uint8_t exposure[kGroupNodes];
       read_contacts(contacts, source, first, exposure);
-      for (std::uint8_t compartment = 0; compartment < rule.compartments; ++compartment) {
+      for (std::uint8_t compartment = 0; compartment < static_cast<std::uint8_t>(rule.compartments);
+           ++compartment) {
         const std::uint16_t slope = rule.slope[source][compartment];
         if (slope == 0) continue;
         for (std::uint32_t i = 0; i < kGroupNodes; ++i) {

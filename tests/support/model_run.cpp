@@ -55,7 +55,9 @@ ModelRun::ModelRun(const host::LoadedModel& model, const Settings& settings,
   setup.backend = options.target == "cuda" ? host::Backend::cuda : host::Backend::cpu;
   setup.flags = options.plain ? TESSERA_SETUP_PLAIN : 0;
   setup.threads = std::make_shared<host::ThreadPool>(options.threads);
-  setup.log = [log = log_](auto /*level*/, auto message) { *log += std::string(message) + "\n"; };
+  setup.log = [log = log_](auto /*level*/, const auto& message) {
+    *log += std::string(message) + "\n";
+  };
   setenv("TESSERA_CPU_ISA", names_an_instruction_set(options.target) ? options.target.c_str() : "",
          1);
   simulation_ = std::make_unique<host::WholeSimulation>(model, setup);

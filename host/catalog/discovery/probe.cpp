@@ -118,8 +118,8 @@ class ProbeMemory {
     for (const PluginFile& file : files) {
       if (!file.failure.empty() && file.hung_seconds == 0) continue;
       if (const auto old = find(file.path); old != entries_.cend()) {
-        const bool was_recalled =
-            file.failure.empty() ? old->at(4) == "" : file.failure.ends_with(not_tried_again);
+        const bool was_recalled = file.failure.empty() ? old->at(4) == file.failure
+                                                       : file.failure.ends_with(not_tried_again);
         if (was_recalled && old->back() == stamp_json(file.language_stamp)) continue;
         entries_.erase(old);
       }

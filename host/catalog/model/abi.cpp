@@ -197,6 +197,7 @@ void note_extensions(const tessera_model& abi, ModelDescriptor& model) {
                         &Bands::accept, &Bands::render, &Bands::write);
   note_extension<tessera_ext_batch>(abi, model, &tessera_ext_batch::step);
   note_extension<tessera_ext_benchmarks>(abi, model);
+  note_extension<tessera_ext_device>(abi, model, &tessera_ext_device::render);
   note_extension<tessera_ext_live>(abi, model, &tessera_ext_live::set);
   using Resident = tessera_ext_resident;
   note_extension<Resident>(abi, model, &Resident::keep, &Resident::share_ghosts, &Resident::fetch,

@@ -1,20 +1,11 @@
 #include "host/engine/simulation/device_field.hpp"
 
-#include "tessera/ext/device.h"
-
 namespace tessera::host {
-
-template <>
-struct ExtensionId<tessera_ext_device> {
-  static constexpr const char* name = TESSERA_EXT_DEVICE;
-  static constexpr uint32_t revision = TESSERA_EXT_DEVICE_REVISION;
-};
-
 namespace {
 
 bool render_on_device(const Instance& instance, size_t field, std::byte* pixels) {
   const auto* device = instance.model().extension<tessera_ext_device>();
-  if (device == nullptr || device->render == nullptr) return false;
+  if (device == nullptr) return false;
   try {
     for (const View& strip : strips_of(instance.info(), field)) {
       const tessera_view view = strip.abi();

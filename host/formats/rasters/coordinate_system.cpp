@@ -98,7 +98,8 @@ std::optional<int> CoordinateSystem::epsg_code() const {
     return std::nullopt;
   }
   const Object best(proj_list_get(context_.get(), matches.get(), 0), proj_destroy);
-  return std::atoi(text_or_empty(proj_get_id_code(best.get(), 0)).c_str());
+  return static_cast<int>(
+      std::strtol(text_or_empty(proj_get_id_code(best.get(), 0)).c_str(), nullptr, 10));
 }
 
 bool CoordinateSystem::is_geographic() const {

@@ -7,11 +7,15 @@
 #include "tessera/ext/bands.h"
 #include "tessera/ext/batch.h"
 #include "tessera/ext/benchmarks.h"
+#include "tessera/ext/device.h"
 #include "tessera/ext/language.h"
 #include "tessera/ext/live.h"
+#include "tessera/ext/map.h"
+#include "tessera/ext/names.h"
 #include "tessera/ext/resident.h"
 #include "tessera/ext/series.h"
 #include "tessera/ext/state.h"
+#include "tessera/ext/usage.h"
 #include "tessera/ext/write.h"
 
 #endif

@@ -33,6 +33,7 @@ void fuse(Lanes<Real, isa>& result, const Lanes<Real, isa>& a, const Lanes<Real,
 }
 
 #ifdef __x86_64__
+// NOLINTBEGIN(bugprone-macro-parentheses): `target` is an attribute
 #define TESSERA_LANES(target, isa, prefix, Real, suffix)                                           \
   target void spread(Lanes<Real, isa>& lanes, Real number) {                                       \
     lanes.all = prefix##_set1_##suffix(number);                                                    \
@@ -41,6 +42,7 @@ void fuse(Lanes<Real, isa>& result, const Lanes<Real, isa>& a, const Lanes<Real,
                    const Lanes<Real, isa>& c) {                                                    \
     result.all = prefix##_fmadd_##suffix(a.all, b.all, c.all);                                     \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 TESSERA_LANES(TESSERA_TARGET_AVX2, cpu::Isa::avx2, _mm256, float, ps)
 TESSERA_LANES(TESSERA_TARGET_AVX2, cpu::Isa::avx2, _mm256, double, pd)
 TESSERA_LANES(TESSERA_TARGET_AVX512, cpu::Isa::avx512, _mm512, float, ps)

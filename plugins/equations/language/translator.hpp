@@ -60,7 +60,7 @@ class Translator {
 
   Id scalar(const Expression& expression, Scope& scope);
   /// Of a definition; kNone if it is a vector.
-  Id value_of(const Name& definition, Scope& scope);
+  Id value_of(const Name& name, Scope& scope);
   Id observable(const ObservableText& observable);
   /// Each field's value after the statements of `start`.
   std::vector<Id> start();

@@ -171,7 +171,7 @@ void Definition::describe_grid() {
 }
 
 std::span<const double> Definition::coefficients_in(const void* rule) const {
-  return {static_cast<const double*>(rule) + layout.wide / sizeof(double),
+  return {reinterpret_cast<const double*>(static_cast<const std::byte*>(rule) + layout.wide),
           program->coefficients.outputs.size()};
 }
 

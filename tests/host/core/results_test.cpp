@@ -85,7 +85,7 @@ TEST_F(Results, RunTomlRepeatsTheRunFromAnyFolder) {
   EXPECT_EQ(stored("count").second[4], 0);
   const RunRecord record = read_run_file(folder_ / "out/run.toml").record;
   EXPECT_EQ(record.plugin_version, "1.2");
-  EXPECT_EQ(record.state_hash, first["state_hash"]);
+  EXPECT_EQ(record.state_hash, first["state_hash"].get<std::string>());
 
   Command again = command({"run", folder_ / "out/run.toml", "--json"});
   again.folder = "/";

@@ -23,7 +23,8 @@ class SweepCommand : public ScaleTest {
     const hdf5::File opened = hdf5::File::open(folder_ / file);
     const hdf5::Dataset data = opened.dataset(name);
     const hdf5::Shape shape = data.shape();
-    std::vector<double> values(std::accumulate(shape.begin(), shape.end(), 1, std::multiplies()));
+    std::vector<double> values(
+        std::accumulate(shape.begin(), shape.end(), uint64_t{1}, std::multiplies()));
     data.read(hdf5::Shape(shape.size()), shape, TESSERA_ELEMENT_F64, values.data());
     return values;
   }

@@ -343,9 +343,9 @@ TEST_F(Volumes, ARowOfASweepIsItsOwnRun) {
   const std::string model = "gray-scott-3d --set size=14 --steps 9 ";
   json_of(words_of("sweep " + model + "--vary depth=11,15 --replicas 2 --mean-field v --out out"));
   std::vector<double> mean(size_t{14} * 14 * 15);
+  const std::string one_run = "run " + model + "--set depth=15 --force --out one --replica ";
   for (const std::string replica : {"0", "1"}) {
-    const Json alone =
-        json_of(words_of("run " + model + "--set depth=15 --force --out one --replica " + replica));
+    const Json alone = json_of(words_of(one_run + replica));
     EXPECT_THAT(file_contents(folder_ / "out/runs.csv"),
                 HasSubstr(alone["state_hash"].get<std::string>()));
     const std::vector<double> cells = stored("one/fields.h5", "v");

@@ -141,8 +141,8 @@ class Flood {
     wraps_ = {};
     labels_[first] = first + 1;
     reached_at_[first] = picture_.point(first);
-    for (std::size_t next = 0; next < sites_.size();
-         ++next) {  // NOLINT(modernize-loop-convert): it grows
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows
+    for (std::size_t next = 0; next < sites_.size(); ++next) {
       for (std::size_t bond = 0; bond < steps_.size(); ++bond) {
         for (const int sign : {1, -1}) follow(sites_[next], bond, sign);
       }
