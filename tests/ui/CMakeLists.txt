@@ -1,4 +1,4 @@
-set(needed tessera ink ink_rebuilt ink_refitted sepia counter mock_driver)
+set(needed tessera ink ink_rebuilt ink_refitted sepia counter mock_driver equations)
 
 tessera_add_test(ui
   SOURCES form_test.cpp geometry_test.cpp series_test.cpp session_test.cpp

@@ -88,6 +88,8 @@ TEST(SliderScale, SuitsTheParameter) {
   EXPECT_FALSE(slider_scale(open));
   open.flags = TESSERA_PARAMETER_LIVE;
   EXPECT_EQ(slider_scale(open).value_or(SliderScale{}).high, 8);
+  open.default_value.real = 0;
+  EXPECT_EQ(slider_scale(open).value_or(SliderScale{}).high, 1);
 }
 
 TEST(Speeds, RunFromOneStepASecondToUnlimited) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "host/base/names.hpp"
+#include "host/catalog/spec/run_file.hpp"
 #include "tests/host/worker/headless.hpp"
 #include "tests/host/worker/watcher.hpp"
 #include "ui/state/workbench.hpp"
@@ -232,6 +233,37 @@ TEST_F(Bench, ABrokenRebuildIsExplainedAndTheRunGoesOn) {
   folder_.write("plugins/ink.so", "not a library");
   until_notice("Cannot use ink.so");
   EXPECT_EQ(go_to(5), test::headless_hash({"ink", "--steps", "5"}));
+}
+
+TEST_F(Bench, ASavedModelFileReloadsAndAMistakeInItIsShownWhileTheRunGoesOn) {
+  const ScopedVariable kernels("TESSERA_KERNELS", "interpreted");
+  copy_file(test::plugin_file("equations"), folder_ / "plugins/equations.so");
+  const auto save = [this](const std::string& equations, const std::string& more = "") {
+    return folder_.write("count.toml", "[model]\nsize = 8\nequations = '" + equations +
+                                           "'\n[parameters]\nby = 1\n" + more);
+  };
+  launch(host::read_run_file(save("next(n) = n + by")));
+  enter("by", "2");
+  go_to(5);
+
+  save("next(n) = n + by by");
+  until([this] { return !workbench_->mistake().empty(); });
+  EXPECT_THAT(workbench_->mistake(), HasSubstr("count.toml:3:31: an operator is missing"));
+  go_to(6);
+
+  save("next(n) = n + by * scale", "scale = 100");
+  until_notice("goes on from here");
+  rest();
+  go_to(7);
+  EXPECT_EQ(workbench_->mistake(), "");
+  EXPECT_EQ(session().status().scalars.at(0), 6 * 2 + 200);
+
+  // The slider was never moved, so it follows the file.
+  save("next(n) = n + by * scale", "scale = 1000");
+  until([this] { return shown("scale").real == 1000; });
+  rest();
+  go_to(8);
+  EXPECT_EQ(session().status().scalars.at(0), 212 + 2000);
 }
 
 TEST_F(Bench, OpensARunFileWithItsChanges) {

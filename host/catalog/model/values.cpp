@@ -210,7 +210,8 @@ std::vector<size_t> parameters_named(const ModelDescriptor& model, std::string_v
   const auto width = index_of(model.parameters, "width");
   const auto height = index_of(model.parameters, "height");
   std::vector<std::string> names = names_of(model.parameters);
-  if (width && height) {
+  if (width) {
+    if (key == "size" && !height) return {*width};
     if (key == "size" && model.has_depth) return {*width, *height, *height + 1};
     if (key == "size") return {*width, *height};
     names.emplace_back("size");

@@ -68,8 +68,8 @@ std::vector<lattice::TotalLabel> labels_of(const Program& program) {
   lattice::NoteLabels sink{labels};
   PreciseTotals<lattice::NoteLabels> totals(sink, ~0U);
   for (const Total& total : program.totals) {
-    if (program.is_double) take_term(totals, total.kind, total.name.c_str(), 0.0, true);
-    if (!program.is_double) take_term(totals, total.kind, total.name.c_str(), 0.0F, true);
+    if (program.is_double) take_term(totals, total.kind, total.wording.c_str(), 0.0, true);
+    if (!program.is_double) take_term(totals, total.kind, total.wording.c_str(), 0.0F, true);
   }
   return labels;
 }

@@ -52,7 +52,7 @@ std::string_view toml_hint(std::string_view line) {
   if (has("/dt") || has("next(") || std::ranges::count(line, '"') == 1)
     return R"(; a text of several lines stands between """ and """)";
   if (!has("=") || has("\"") || has("'") || has("[") || has("{")) return "";
-  return "; words and formulas go in quotes, and numbers are written as in 0.5 or 1e-3";
+  return "; words go in quotes, and a number is written out, as in 0.5 or 1e-3";
 }
 
 }  // namespace
@@ -78,6 +78,8 @@ Document::Document(const Source& source) : source_(source), masked_(source.text(
     const auto is_masked = [&](Place at) {
       return at < masked_.size() && masked_[at] != source.text()[at];
     };
+    if (error.description().find("cannot redefine") != std::string_view::npos)
+      source.refuse(place, "this key or heading is already there; keep one of them");
     // The parser's own words would quote the mask.
     const std::string cause = is_masked(place) ? "" : text(" (", error.description(), ")");
     while (is_masked(place) && is_masked(place - 1)) --place;
@@ -95,6 +97,8 @@ void Document::mask_bare_words() {
       bytes = std::min(rest.find('\n'), rest.size());
     } else if (rest[0] == '"' || rest[0] == '\'') {
       bytes = string_bytes(rest);
+      if (opening_quotes(rest) == 3 && rest.find(rest.substr(0, 3), 3) == rest.npos)
+        source_.refuse(place, "these quotes are never closed");
     } else if (rest[0] == '\n' || rest[0] == ',') {
       dots = 0;
     } else if (rest[0] == '.' && ++dots > kMostDots) {

@@ -67,6 +67,15 @@ class Lowering {
     }
   }
 
+  [[nodiscard]] std::string wording_of(int index) const {
+    constexpr const char* kCalls[] = {"sum(", "mean(", "min(", "max(", "at("};
+    const GridTotal& total = translator_.totals[index];
+    const Node value = graph_[total.value];
+    const char* const call = kCalls[static_cast<int>(total.kind)];
+    if (value.op == Op::load) return text(call, program_.fields[value.index].name, ')');
+    return text(call, "...) on line ", source_.line_of(translator_.total_places[index]));
+  }
+
   void add_totals() {
     std::vector<Id> terms;
     const auto output = [&](Id id) {
@@ -76,8 +85,8 @@ class Lowering {
     for (const int index : emitter_.totals) {
       const GridTotal& total = translator_.totals[index];
       program_.totals.push_back({total.kind, text("total_", program_.totals.size()),
-                                 output(total.value),
-                                 total.here == kNone ? -1 : output(total.here)});
+                                 output(total.value), total.here == kNone ? -1 : output(total.here),
+                                 wording_of(index)});
     }
     graph_.place = file_.equations_place;
     program_.measure = around_fields(terms);

@@ -95,6 +95,15 @@ class ModelFileReader {
     const std::optional<Entry> model = root.find("model");
     if (!model || !model->node().is_table())
       source_.refuse(model ? model->key_place() : 0, "a model file needs a [model] table");
+    for (const Entry& entry : root.entries()) {
+      const std::string& key = entry.key();
+      if (std::ranges::count(model_keys(), key) > 0) {
+        source_.refuse(entry.key_place(), key, " belongs in [model], as ",
+                       key == "boundary" ? "[model.boundary]" : key + " = ...");
+      }
+      if (key == "inputs" || key == "change" || key == "sweep")
+        source_.refuse(entry.key_place(), key, " belongs in a run file that names this model file");
+    }
     root.allow_keys({"model", "parameters", "presets", "fields", "observables"},
                     " (it stands above every heading)");
     read_model(*model);
@@ -168,6 +177,8 @@ class ModelFileReader {
 
   /// One text, or a list of them.
   [[nodiscard]] std::vector<Statement> statements_of(const Entry& entry) const {
+    if (!entry.node().is_array() && !entry.node().is_string())
+      entry.refuse(entry.key(), " holds statements in quotes, as in start = \"u = 1\"");
     std::vector<Statement> all;
     for (const Entry& part : entry.node().is_array() ? entry.items() : std::vector{entry})
       std::ranges::move(parse_statements(part.snippet(), source_), std::back_inserter(all));

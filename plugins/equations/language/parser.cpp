@@ -167,6 +167,7 @@ class Parser {
       return result;
     }
     if (is("not")) source_.refuse(token.place, "put this in brackets: (not ...)");
+    if (is("[")) source_.refuse(token.place, "square brackets are for offsets; use round ones");
     if (!is("(")) source_.refuse(token.place, "a value is missing before ", in_quotes(token.text));
     take();
     Expression inner = nested(kOr);
@@ -203,6 +204,11 @@ class Parser {
     if (token.text == "if" || last.text == "if")
       source_.refuse(token.place, "a choice is written if(condition, a, b)");
     const std::string right = token.kind == Token::Kind::symbol ? "..." : token.text;
+    if (next_ >= 3 && tokens_[next_ - 2].text == "^") {
+      const std::string& base = tokens_[next_ - 3].text;
+      if (base == "d") source_.refuse(token.place, "a second derivative is d2_dx2(u) or lap(u)");
+      if (is_function(base)) source_.refuse(token.place, "write ", base, "(...)^", last.text);
+    }
     if (last.kind == Token::Kind::name && is_function(last.text))
       source_.refuse(token.place, "a function needs brackets: write ", last.text, "(", right, ")");
     const std::string left = last.kind == Token::Kind::symbol ? "..." : last.text;

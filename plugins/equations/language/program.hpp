@@ -127,9 +127,10 @@ struct Kernel {
 struct Total {
   enum class Kind : std::uint8_t { sum, mean, minimum, maximum, probe };
   Kind kind = Kind::mean;
-  std::string name;  ///< letters, digits and underscores
-  int value = 0;     ///< which of Program::measure's outputs
-  int here = -1;     ///< for a probe: the output that is not 0 at its cell
+  std::string name;     ///< letters, digits and underscores
+  int value = 0;        ///< which of Program::measure's outputs
+  int here = -1;        ///< for a probe: the output that is not 0 at its cell
+  std::string wording;  ///< for messages, and never for a compiler: "mean(u)"
 };
 
 // Names and texts from here on are the file's, in UTF-8, and may hold anything.

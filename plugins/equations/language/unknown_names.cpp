@@ -15,6 +15,7 @@ void Translator::refuse_unknown(const Expression& expression) const {
     return names_.find(part) != nullptr && names_.find(part)->kind == Name::Kind::field;
   };
   if (name == "e") refuse("for a power of Euler's number, write exp(...)");
+  if (name == "i") refuse("write a complex field as two real ones; a cell's index is column, row");
   if (name == "r") refuse("it is the distance only in a kernel of convolve; give it a value");
   if (name == "dy" || name == "dz") refuse("cells are dx wide along every axis");
   if (name == "time") refuse("did you mean 't'?");
