@@ -30,6 +30,31 @@ TEST(TutorialModel, PassesTheCheck) {
   EXPECT_EQ(result.exit_status, 0) << result.output;
 }
 
+/// An observable at the end of a run of the first model file on a page.
+double observed_on(const std::string& page, const std::string& observable,
+                   const std::string& setting) {
+  const std::string prose = file_contents(std::filesystem::path(TESSERA_SOURCES) / page);
+  const size_t first = prose.find("[model]\n");
+  const TempFolder folder;
+  host::Command run = tessera_command(
+      {"run", folder.write("page.toml", prose.substr(first, prose.find("```", first) - first)),
+       "--json", "--backend", "cpu", "--set", "size=96", "--set", setting});
+  run.environment.emplace_back("TESSERA_KERNELS=interpreted");
+  const host::ProcessResult result = run_process(run, host::Seconds(100));
+  EXPECT_EQ(result.errors, "");
+  const std::string key = '"' + observable + "\":";
+  return std::stod(result.output.substr(result.output.find(key) + key.size()));
+}
+
+TEST(TutorialModel, TheModelFilesOfTheDocsDoWhatTheySay) {
+  if (!std::filesystem::exists(TESSERA_SOURCES)) GTEST_SKIP() << "the sources are not here";
+  EXPECT_GT(observed_on("docs/tutorial.md", "excited", "b=0.06"), 0.05);
+  EXPECT_EQ(observed_on("docs/tutorial.md", "excited", "b=0.2"), 0);
+  EXPECT_GT(observed_on("docs/equations.md", "contrast", "b=9"), 5);
+  // Without spots, v would stay at b / a.
+  EXPECT_LT(observed_on("README.md", "mean_v", "b=9"), 2.5);
+}
+
 TESSERA_ON_BOTH_BACKENDS(Tutorial);
 
 }  // namespace

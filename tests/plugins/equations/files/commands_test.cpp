@@ -102,9 +102,9 @@ TEST_F(ModelFile, IsMadeFromATemplateAndChecked) {
 using SlowModelFile = ModelFile;
 
 TEST_F(SlowModelFile, IsTimed) {
-  const Json bench =
-      outcome("bench pond.toml --only interpreted* --set size=32 --timings 1 --threads 1");
-  EXPECT_EQ(bench["rows"].at(0)["equals_plain"], true);
+  const Json bench = outcome(
+      "bench pond.toml --only interpreted* --set size=32 --set rate=0 --timings 1 --threads 1");
+  EXPECT_EQ(bench.at("rows").at(0).at("equals_plain"), true);
 }
 
 TEST_F(ModelFile, SaysWhyARunFails) {

@@ -389,7 +389,7 @@ TEST(SlowGallery, IsingHasBindersCumulantAtTheCriticalPoint) {
   }
   const double error = std::sqrt((squares - sum * sum / kBlocks) / (kBlocks - 1) / kBlocks);
   expect_figure("error", error, 0, 0.001);
-  // A side of 16 lies about 0.001 above the limit.
+  // A side of 16 lies up to 0.001 from the limit.
   expect_figure("cumulant", sum / kBlocks, 0.6107, 0.001 + 4 * error);
 }
 
