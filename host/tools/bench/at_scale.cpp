@@ -86,6 +86,9 @@ std::optional<Workload> baseline_of(const LoadedModel& model, const Workload& wo
   }
   for (Workload& other : workloads_of(model)) {
     other.timings = workload.timings;
+    for (const Setting& setting : workload.settings) {
+      if (setting.source == "--set") other.settings.push_back(setting);
+    }
     if (other.name == workload.baseline && other.backend == workload.backend) return other;
   }
   throw failure(fmt::format("{} has no benchmark '{}' to compare with", model.descriptor().name,
