@@ -74,6 +74,29 @@ double crossing(const std::vector<double>& x, const std::vector<double>& y, doub
   return NAN;
 }
 
+TEST_F(SlowValidation, CubicSpanningCurvesCrossAtTheThreshold) {
+  reproduce("percolation-cubic");
+  std::vector<double> lead = where("size", 64, "r_avg_mean");
+  std::ranges::transform(lead, where("size", 32, "r_avg_mean"), lead.begin(), std::minus());
+  // The lead has an error of 0.007, and grows by that much in 0.0002 of p.
+  EXPECT_NEAR(crossing(where("size", 64, "p"), lead, 0), 0.311608, 0.001);
+}
+
+TEST_F(SlowValidation, BindersCumulantsOfTheCubicIsingModelCrossAtItsCriticalPoint) {
+  reproduce("ising-3d");
+  const auto cumulants = [&](double size) {
+    std::vector<double> values = where("size", size, "m2_variance_mean");
+    std::ranges::transform(
+        values, where("size", size, "m2_average_mean"), values.begin(),
+        [](double variance, double mean) { return 1 - (1 + variance / (mean * mean)) / 3; });
+    return values;
+  };
+  std::vector<double> lag = cumulants(6);
+  std::ranges::transform(lag, cumulants(12), lag.begin(), std::minus());
+  // The lag has an error of 0.007, which is 0.008 in T.
+  EXPECT_NEAR(crossing(where("size", 6, "t"), lag, 0), 4.5115, 0.03);
+}
+
 TEST_F(SlowValidation, TheFireCrossesTheForestAtThePercolationThreshold) {
   reproduce("fire-transition");
   const std::vector<double> burned = where("size", 512, "burned_fraction_mean");
