@@ -10,7 +10,7 @@ namespace {
 
 /// The user's own rates become sliders, and can be set and varied by name.
 void let_name_rates(tessera::Parameter& transitions) {
-  tessera::Parameter::Data data = transitions.range(0, 1).data();
+  tessera::Parameter::Data data = transitions.data();
   data.flags |= TESSERA_PARAMETER_NAMES_NUMBERS;
   transitions = tessera::Parameter(data);
 }

@@ -10,6 +10,7 @@ struct ByEllipse : Common {
   using Ground = Patch;
 
   Weather weather;
+  Vector cell_metres;
   double fastest_fuel = 0;
 
   // The work is at the front, and would gain nothing from a deeper pass.
@@ -31,7 +32,8 @@ struct ByEllipse : Common {
     TESSERA_UNROLL
     for (int number = 0; number < 8; ++number)
       near[number] = cells.at(neighbour(number).x, neighbour(number).y);
-    const Terrain terrain{&cells.ground(), cells.x, cells.y, cells.width, cells.height};
+    const Terrain terrain{&cells.ground(), cells.x,      cells.y,
+                          cells.width,     cells.height, cell_metres};
     const Approach approach{weather, terrain, cells.step, minutes_at(cells.step),
                             minutes_at(cells.step + 1)};
     return approach.advance(here, near);
@@ -39,14 +41,13 @@ struct ByEllipse : Common {
 
   /// A cell burns for as long as it has a neighbour to light.
   TESSERA_RULE Cell burn_on(const auto& cells) const {
-    const Cell here = cells.centre();
+    Cell here = cells.centre();
     for (std::uint32_t trees = neighbours_in(kTree, cells); trees != 0; trees &= trees - 1) {
       const tessera::Point place = neighbour(lowest_bit(trees));
       if (cells.ground(place.x, place.y).pace == 0) continue;
-      if (here.weather == weather.mark) return here;
       const float now = minutes_at(cells.step);
-      return {kFire,        here.burned_at, here.arrival,  0, 0, now, now,
-              weather.mark, weather.wind_x, weather.wind_y};
+      if (here.weather != weather.mark) here.hold({{}, now, now}, weather);
+      return here;
     }
     return {kAsh, here.burned_at, here.arrival};
   }

@@ -32,10 +32,8 @@ void write_state(const ByEllipse& rule, const tessera::CellWriter& writer, doubl
   FrontCell cell{stamped.state, stamped.burned_at};
   if (cell.state == kAsh) cell.arrival = old.burned_at == kNever ? now : old.arrival;
   if (cell.state == kFire) {
-    cell.arrival = cell.start = cell.due = now;
-    cell.weather = rule.weather.mark;
-    cell.wind_x = rule.weather.wind_x;
-    cell.wind_y = rule.weather.wind_y;
+    cell.arrival = now;
+    cell.hold({{}, now, now}, rule.weather);
     cell.stamp = stamp_of(writer.step()) + 1;
   }
   writer.set(cell);

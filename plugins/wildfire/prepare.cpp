@@ -55,9 +55,9 @@ void ByEllipse::configure(const tessera::Host& host) {
   const auto [wind_x, wind_y] = downwind(*this);
   const double drift = wind_gain * wind_speed;
   const auto single = [](double value) { return static_cast<float>(value) + 0.0F; };  // never -0
-  weather = {single(rate),       single(drift * wind_x), single(drift * wind_y),
-             single(slope_gain), single(cell_width),     single(cell_height)};
-  for (const float value : {weather.rate, weather.wind_x, weather.wind_y, weather.slope_gain}) {
+  cell_metres = {single(cell_width), single(cell_height)};
+  weather = {single(rate), {single(drift * wind_x), single(drift * wind_y)}, single(slope_gain)};
+  for (const float value : {weather.rate, weather.wind.x, weather.wind.y, weather.slope_gain}) {
     weather.mark = static_cast<std::uint32_t>(
         tessera_hash_term(0, weather.mark, std::bit_cast<std::uint32_t>(value)));
   }
@@ -83,7 +83,7 @@ void ByEllipse::prepare(tessera::Prepare& grid) {
     const Gradient rise = land->gradient(x, y);
     const float steepness = tessera::sqrt(rise.east * rise.east + rise.south * rise.south);
     const float capped = std::max(steepness, 1.0F);  // a cliff counts as 45 degrees
-    return Patch{fuel > 0 && !cleared ? 1 / fuel : 0, rise.east / capped, rise.south / capped};
+    return Patch{fuel > 0 && !cleared ? 1 / fuel : 0, {rise.east / capped, rise.south / capped}};
   });
 }
 

@@ -64,6 +64,17 @@ TEST(Window, ASessionOfSlidingPaintingAndRewindingReplaysHeadless) {
   EXPECT_EQ(window.quit().exit_status, 0);
 }
 
+TEST(Window, ARateOfTheUsersOwnHasASlider) {
+  const TempFolder folder;
+  WindowDriver window(folder, {"epidemic", "--paused", "--set", "nodes=100", "--set",
+                               "transitions=S -> I by I beta", "--set", "beta=0.01"});
+  window.await("parameter.beta", "0.01");
+  window.await("step", "0");
+  window.click(window.spot("parameter.beta.slider", 0.7));
+  window.await_text("parameter.transitions", "S -> I by I beta; beta = 0.7");
+  window.await("changes", "1");
+}
+
 TEST(Window, ARealModelIsChosenFromTheListAndItsSessionReplays) {
   const TempFolder folder;
   WindowDriver window(folder, {"ink", "--paused"});

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "host/catalog/model/named_numbers.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/text/words.hpp"
 #include "ui/panels/form_rows.hpp"
@@ -93,6 +94,38 @@ std::optional<std::string> value_control(Desk& desk, size_t index, const std::st
   }
 }
 
+/// The value to which it was moved.
+std::optional<std::string> draw_slider(const host::Parameter& parameter, double value, bool is_live,
+                                       float width) {
+  const std::optional<SliderScale> scale = slider_scale(parameter);
+  if (!scale) return std::nullopt;
+  gap(-5);
+  const auto moved = slider("parameter." + parameter.name + ".slider", scale->position(value),
+                            {width, px(14)}, is_live ? colors::accent : colors::faint);
+  gap(-2);
+  if (!moved) return std::nullopt;
+  return host::format_number(scale->value_at(*moved));
+}
+
+/// Each rewrites its clause in the parameter's text.
+void draw_named_numbers(Session& session, size_t index, float width) {
+  const bool is_live = session.form().is_live(index);
+  const std::string text = session.form().shown(index).text;
+  for (const host::Setting& number : host::named_numbers(text)) {
+    if (!host::may_name_a_number(session.model(), number.name)) continue;
+    const host::Parameter parameter = host::parameter_named(session.model(), number.name);
+    const std::string name = "parameter." + number.name;
+    report::value(name, number.value);
+    const RowStart row = begin_row(
+        {.name = name, .text = number.name, .help = parameter.help, .needs_restart = !is_live});
+    const auto typed = text_field(name, number.value, row.control_width);
+    const auto moved =
+        draw_slider(parameter, host::parse_number(number.value).value_or(0), is_live, width);
+    if (const auto entered = typed ? typed : moved)
+      session.enter(index, host::with_named_number(text, number.name, *entered));
+  }
+}
+
 }  // namespace
 
 void draw_parameter(Desk& desk, size_t index) {
@@ -122,16 +155,13 @@ void draw_parameter(Desk& desk, size_t index) {
     draw_text(last_item().inset(px(7), 0).at(1, 0.53), {1, 0.5}, parameter.unit, colors::dim,
               Font::small);
   }
-  if (const std::optional<SliderScale> scale = slider_scale(parameter)) {
-    gap(-5);
-    const double position = scale->position(number_in(parameter, form.shown(index)));
-    if (const auto moved = slider(name + ".slider", position, {whole_width, px(14)},
-                                  form.is_live(index) ? colors::accent : colors::faint)) {
-      session.enter(index, host::format_number(scale->value_at(*moved)));
-    }
-    gap(-2);
+  if (const auto moved = draw_slider(parameter, number_in(parameter, form.shown(index)),
+                                     form.is_live(index), whole_width)) {
+    session.enter(index, *moved);
   }
   show_refusal(name, form.error(index));
+  if (host::naming_parameter(session.model()) == index)
+    draw_named_numbers(session, index, whole_width);
 }
 
 }  // namespace tessera::ui

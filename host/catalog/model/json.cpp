@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/catalog/model/values.hpp"
+#include "tessera/ext/names.h"
 
 namespace tessera::host {
 namespace {
@@ -21,11 +22,16 @@ double number_or(const Json& json, double if_null) {
 using FlagName = std::pair<const char*, uint64_t>;
 
 constexpr std::array parameter_flags{FlagName{"live", TESSERA_PARAMETER_LIVE},
-                                     FlagName{"logarithmic", TESSERA_PARAMETER_LOGARITHMIC}};
-constexpr std::array field_flags{
-    FlagName{"input", TESSERA_FIELD_INPUT},   FlagName{"writable", TESSERA_FIELD_WRITABLE},
-    FlagName{"shown", TESSERA_FIELD_SHOWN},   FlagName{"display_only", TESSERA_FIELD_DISPLAY_ONLY},
-    FlagName{"labels", TESSERA_FIELD_LABELS}, FlagName{"overlay", TESSERA_FIELD_OVERLAY}};
+                                     FlagName{"logarithmic", TESSERA_PARAMETER_LOGARITHMIC},
+                                     FlagName{"names_numbers", TESSERA_PARAMETER_NAMES_NUMBERS}};
+constexpr std::array field_flags{FlagName{"input", TESSERA_FIELD_INPUT},
+                                 FlagName{"writable", TESSERA_FIELD_WRITABLE},
+                                 FlagName{"shown", TESSERA_FIELD_SHOWN},
+                                 FlagName{"display_only", TESSERA_FIELD_DISPLAY_ONLY},
+                                 FlagName{"labels", TESSERA_FIELD_LABELS},
+                                 FlagName{"overlay", TESSERA_FIELD_OVERLAY},
+                                 FlagName{"names_nodes", TESSERA_FIELD_NAMES_NODES},
+                                 FlagName{"names_categories", TESSERA_FIELD_NAMES_CATEGORIES}};
 constexpr std::array observable_flags{FlagName{"integer", TESSERA_OBSERVABLE_INTEGER},
                                       FlagName{"time", TESSERA_OBSERVABLE_TIME}};
 

@@ -6,8 +6,10 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <span>
 
 #include "host/base/names.hpp"
+#include "host/catalog/model/named_numbers.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
@@ -122,6 +124,36 @@ bool lies_in_range(const Parameter& parameter, const Value& value) {
   }
 }
 
+Error no_such_parameter(const ModelDescriptor& model, std::string_view key,
+                        const std::vector<Setting>& numbers = {}) {
+  std::vector<std::string> names = names_of(model.parameters);
+  if (index_of(model.parameters, "width")) names.emplace_back("size");
+  for (const Setting& number : numbers) names.push_back(number.name);
+  const bool is_option = key == "steps" || key == "seed" || key == "replica" || key == "preset";
+  return bad_input(fmt::format(
+      "{} has no parameter {}; {}", model.name, excerpt(key),
+      is_option ? fmt::format("use --{0}, or put {0} above [parameters] in a run file", key)
+                : suggest(key, names)));
+}
+
+/// A later text that gives the number a value wins.
+void apply_named_number(const ModelDescriptor& model, const Setting& setting,
+                        std::span<const Setting> later, Values& values) {
+  const size_t index = parameters_named(model, setting.name).front();
+  const std::string& text = values.at(index).text;
+  const std::vector<Setting> numbers = named_numbers(text);
+  if (std::ranges::count(names_in(text), setting.name) == 0)
+    throw no_such_parameter(model, setting.name, numbers);
+  const Parameter parameter = parameter_named(model, setting.name);
+  const std::string number = format_value(parameter, parse_value(parameter, setting.value));
+  const auto overrules = [&](const Setting& other) {
+    return other.name == model.parameters[index].name &&
+           index_of(named_numbers(other.value), setting.name);
+  };
+  if (std::ranges::any_of(later, overrules)) return;
+  values[index] = {.origin = Origin::given, .text = with_named_number(text, setting.name, number)};
+}
+
 void apply_setting(const ModelDescriptor& model, const Setting& setting, Values& values) {
   for (const size_t index : parameters_named(model, setting.name)) {
     const Parameter& parameter = model.parameters[index];
@@ -209,18 +241,14 @@ std::vector<size_t> parameters_named(const ModelDescriptor& model, std::string_v
   if (const auto index = index_of(model.parameters, key)) return {*index};
   const auto width = index_of(model.parameters, "width");
   const auto height = index_of(model.parameters, "height");
-  std::vector<std::string> names = names_of(model.parameters);
-  if (width) {
-    if (key == "size" && !height) return {*width};
-    if (key == "size" && model.has_depth) return {*width, *height, *height + 1};
-    if (key == "size") return {*width, *height};
-    names.emplace_back("size");
+  if (key == "size" && width) {
+    if (!height) return {*width};
+    if (model.has_depth) return {*width, *height, *height + 1};
+    return {*width, *height};
   }
-  const bool is_option = key == "steps" || key == "seed" || key == "replica" || key == "preset";
-  throw bad_input(fmt::format(
-      "{} has no parameter {}; {}", model.name, excerpt(key),
-      is_option ? fmt::format("use --{0}, or put {0} above [parameters] in a run file", key)
-                : suggest(key, names)));
+  const std::optional<size_t> naming = naming_parameter(model);
+  if (naming && may_name_a_number(model, key)) return {*naming};
+  throw no_such_parameter(model, key);
 }
 
 Values default_values(const ModelDescriptor& model) {
@@ -231,11 +259,16 @@ Values default_values(const ModelDescriptor& model) {
 
 void apply_settings(const ModelDescriptor& model, const std::vector<Setting>& settings,
                     Values& values) {
-  for (const Setting& setting : settings) {
-    try {
-      apply_setting(model, setting, values);
-    } catch (const Error& error) {
-      throw located(setting.source, error);
+  // Named numbers come last, since their text may be given after them.
+  for (const bool numbers : {false, true}) {
+    for (auto setting = settings.begin(); setting != settings.end(); ++setting) {
+      if (may_name_a_number(model, setting->name) != numbers) continue;
+      try {
+        numbers ? apply_named_number(model, *setting, {setting + 1, settings.end()}, values)
+                : apply_setting(model, *setting, values);
+      } catch (const Error& error) {
+        throw located(setting->source, error);
+      }
     }
   }
 }

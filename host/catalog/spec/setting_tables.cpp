@@ -8,6 +8,7 @@
 
 #include "host/base/log.hpp"
 #include "host/base/names.hpp"
+#include "host/catalog/model/named_numbers.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/text/table.hpp"
 #include "host/formats/text/words.hpp"
@@ -34,9 +35,17 @@ std::optional<std::string> name_meant(const std::string& heading,
 class SettingTable {
  public:
   /// `own` are the columns that are no parameters. `input.` stands for all that begin with it.
-  SettingTable(const std::filesystem::path& file, const ModelDescriptor& model,
+  SettingTable(const std::filesystem::path& file, const ModelDescriptor& model, const RunSpec& spec,
                std::vector<std::string> own, TableRules rules)
       : file_(file), model_(model), own_(std::move(own)), table_(read_table(file, rules)) {
+    if (const auto naming = naming_parameter(model)) {
+      numbers_ = names_in(resolve_values(model, spec.preset, spec.parameters)[*naming].text);
+      const auto column = std::ranges::find(table_.columns, model.parameters[*naming].name);
+      for (size_t row = 0; column != table_.columns.end() && row < rows(); ++row) {
+        std::ranges::move(names_in(cell(row, column - table_.columns.begin(), false)),
+                          std::back_inserter(numbers_));
+      }
+    }
     for (const std::string& remark : table_.notes) note(file.string() + ": " + remark);
     if (table_.lines.empty()) throw bad_file(file_, "the table has a header, but no rows");
     std::set<std::pair<Role, std::string>> seen;
@@ -73,8 +82,7 @@ class SettingTable {
     for (size_t column = 0; column < columns_.size(); ++column) {
       const auto& [role, name] = columns_[column];
       if (role != Role::parameter) continue;
-      const Parameter& parameter = model_.parameters[parameters_named(model_, name).front()];
-      const std::string value = cell(row, column, parameter.is_number());
+      const std::string value = cell(row, column, parameter_named(model_, name).is_number());
       if (!value.empty()) all.push_back({name, value, place(row), file_.parent_path()});
     }
     return all;
@@ -135,6 +143,7 @@ class SettingTable {
       return {Role::own, lower};
     }
     if (parameter) return {Role::parameter, *parameter};
+    if (const auto number = name_meant(name, numbers_)) return {Role::parameter, *number};
     names.insert(names.end(), own_.begin(), own_.end());
     std::erase(names, input_prefix);
     const std::string cause =
@@ -151,11 +160,13 @@ class SettingTable {
   const ModelDescriptor& model_;
   std::vector<std::string> own_;
   Table table_;
+  std::vector<std::string> numbers_;  ///< the words that may name one
   std::vector<Column> columns_;
 };
 
-std::vector<Change> read_changes(const std::filesystem::path& file, const ModelDescriptor& model) {
-  const SettingTable table(file, model, {"step"}, {.keeps_case = true});
+std::vector<Change> read_changes(const std::filesystem::path& file, const ModelDescriptor& model,
+                                 const RunSpec& spec) {
+  const SettingTable table(file, model, spec, {"step"}, {.keeps_case = true});
   std::vector<Change> changes;
   for (size_t row = 0; row < table.rows(); ++row) {
     const std::optional<std::string> step = table.own(row, "step", true);
@@ -176,7 +187,7 @@ RunSpec with_change_tables_read(RunSpec spec, const ModelDescriptor& model) {
   if (spec.change_tables.empty()) return spec;
   std::vector<Change> changes;
   for (const std::filesystem::path& file : spec.change_tables)
-    std::ranges::move(read_changes(file, model), std::back_inserter(changes));
+    std::ranges::move(read_changes(file, model, spec), std::back_inserter(changes));
   std::ranges::move(spec.changes, std::back_inserter(changes));
   std::ranges::stable_sort(changes, {}, &Change::step);
   spec.changes = std::move(changes);
@@ -184,9 +195,9 @@ RunSpec with_change_tables_read(RunSpec spec, const ModelDescriptor& model) {
   return spec;
 }
 
-std::vector<Scenario> read_scenarios(const std::filesystem::path& file,
-                                     const ModelDescriptor& model) {
-  const SettingTable table(file, model, {"scenario", "weight", std::string(input_prefix)},
+std::vector<Scenario> read_scenarios(const RunSpec& spec, const ModelDescriptor& model) {
+  const SettingTable table(spec.sweep.scenario_file, model, spec,
+                           {"scenario", "weight", std::string(input_prefix)},
                            {.keeps_case = true, .rows_have_names = true});
   std::vector<Scenario> scenarios;
   for (size_t row = 0; row < table.rows(); ++row) {

@@ -9,7 +9,8 @@ namespace tessera::host {
 /// The spec with the rows of its change tables among its changes, in place of those files.
 [[nodiscard]] RunSpec with_change_tables_read(RunSpec spec, const ModelDescriptor& model);
 
-[[nodiscard]] std::vector<Scenario> read_scenarios(const std::filesystem::path& file,
+/// Those of the spec's `scenario_file`.
+[[nodiscard]] std::vector<Scenario> read_scenarios(const RunSpec& spec,
                                                    const ModelDescriptor& model);
 
 }  // namespace tessera::host

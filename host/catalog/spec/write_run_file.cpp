@@ -5,6 +5,7 @@
 
 #include "host/base/atomic_file.hpp"
 #include "host/base/names.hpp"
+#include "host/catalog/model/named_numbers.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
 #include "host/catalog/spec/toml_text.hpp"
@@ -45,7 +46,7 @@ std::vector<std::string> assignments(const std::vector<Setting>& settings,
   for (auto setting = settings.begin(); setting != settings.end(); ++setting) {
     const auto same_name = [&](const Setting& later) { return later.name == setting->name; };
     if (std::any_of(setting + 1, settings.end(), same_name)) continue;
-    const Parameter& parameter = model.parameters[parameters_named(model, setting->name).front()];
+    const Parameter parameter = parameter_named(model, setting->name);
     lines.push_back(toml_key(setting->name) + " = " + toml_value(parameter, *setting));
   }
   return lines;

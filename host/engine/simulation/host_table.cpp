@@ -168,7 +168,11 @@ const tessera_graph* HostTable::graph(const std::string& parameter, uint32_t fla
 
 const tessera_table* HostTable::table(const std::string& parameter) {
   const std::string& file = file_of(parameter, ParameterType::table);
-  return file.empty() ? nullptr : &tables_.emplace_back(*setup_.cache->table(file)).abi();
+  if (file.empty()) return nullptr;
+  const Graph* const network = provenance_.graph.get();
+  const auto has_hash = [&](uint64_t offset) { return network->id_text[offset] == '#'; };
+  const bool hashes = network != nullptr && std::ranges::any_of(network->id_offsets, has_hash);
+  return &tables_.emplace_back(*setup_.cache->table(file, hashes)).abi();
 }
 
 void HostTable::rethrow_input_error() const {

@@ -96,9 +96,11 @@ std::shared_ptr<const Graph> InputCache::graph(const std::filesystem::path& file
                            [&] { return with_notes_told(read_graph(file, flags), file); });
 }
 
-std::shared_ptr<const Table> InputCache::table(const std::filesystem::path& file) {
-  return remembered<Table>("table/" + file.string(),
-                           [&] { return with_notes_told(read_table(file), file); });
+std::shared_ptr<const Table> InputCache::table(const std::filesystem::path& file,
+                                               bool ids_have_hashes) {
+  const TableRules rules{.may_be_large = true, .ids_have_hashes = ids_have_hashes};
+  return remembered<Table>(fmt::format("table/{}/{}", ids_have_hashes, file.string()),
+                           [&] { return with_notes_told(read_table(file, rules), file); });
 }
 
 }  // namespace tessera::host

@@ -25,7 +25,7 @@ class InputCache {
                                        const ModelDescriptor& model, const Field& field);
   std::shared_ptr<const Image> image(const std::filesystem::path& file);
   std::shared_ptr<const Graph> graph(const std::filesystem::path& file, uint32_t flags);
-  std::shared_ptr<const Table> table(const std::filesystem::path& file);
+  std::shared_ptr<const Table> table(const std::filesystem::path& file, bool ids_have_hashes);
   /// For what every instance of a sweep would say of its inputs.
   void note_once(const std::string& sentence);
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "host/base/memory.hpp"
 #include "host/formats/text/cell_splitter.hpp"
 #include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
@@ -15,9 +16,14 @@
 namespace tessera::host {
 namespace {
 
-constexpr std::size_t table_cell_limit = std::size_t{1} << 22;
+constexpr std::uint64_t large_table_limit = std::uint64_t{1} << 30;
+constexpr std::uint64_t bytes_for_a_cell = 160;
 constexpr std::size_t most_lines_in_a_cell = 100;
 constexpr std::size_t rows_to_guess_from = 1000;
+
+std::size_t cell_limit(TableRules rules) {
+  return std::size_t{1} << (rules.may_be_large ? 30 : 22);
+}
 
 struct TableRow {
   std::uint64_t line = 0;
@@ -46,16 +52,17 @@ void find_usual_width(SplitTable& table) {
   }
 }
 
-SplitTable split_table(std::string_view text, char separator, std::size_t most_rows) {
+SplitTable split_table(std::string_view text, char separator, std::size_t most_rows,
+                       TableRules rules) {
   SplitTable table{separator};
   CellSplitter splitter(separator);
   std::uint64_t line = 0;
   std::size_t cell_count = 0;
-  while (!text.empty() && table.rows.size() < most_rows && cell_count <= table_cell_limit) {
+  while (!text.empty() && table.rows.size() < most_rows && cell_count <= cell_limit(rules)) {
     TableRow row{++line};
     std::size_t end = text.find('\n');
     const std::string_view first_line = text.substr(0, end);
-    if (trim(first_line).starts_with('#')) {
+    if (trim(first_line).starts_with(rules.ids_have_hashes && !table.rows.empty() ? "# " : "#")) {
       if (table.rows.empty() && splitter.split(trim(first_line).substr(1))) {
         table.commented_header = {line, {splitter.cells().begin(), splitter.cells().end()}};
       }
@@ -76,7 +83,7 @@ SplitTable split_table(std::string_view text, char separator, std::size_t most_r
   return table;
 }
 
-char guess_table_separator(std::string_view text) {
+char guess_table_separator(std::string_view text, TableRules rules) {
   if (const auto announced = announced_separator(text.substr(0, text.find('\n')))) {
     return *announced;
   }
@@ -84,7 +91,7 @@ char guess_table_separator(std::string_view text) {
   std::size_t best_score = 0;
   for (const char separator : cell_separators) {
     if (separator == ' ' && best_score > 1) break;
-    const SplitTable table = split_table(text, separator, rows_to_guess_from);
+    const SplitTable table = split_table(text, separator, rows_to_guess_from, rules);
     const auto score = static_cast<std::size_t>(
         std::count_if(table.rows.begin(), table.rows.end(),
                       [](const auto& row) { return row.cells.size() > 1; }));
@@ -178,19 +185,24 @@ void require_one_decimal_mark(const std::filesystem::path& path, const Table& ta
 }  // namespace
 
 Table read_table(const std::filesystem::path& path, TableRules rules) {
-  const std::string text = read_text(path);
-  SplitTable split =
-      split_table(text, guess_table_separator(text), std::numeric_limits<std::size_t>::max());
+  const std::string text =
+      read_text(path, rules.may_be_large ? large_table_limit : small_text_limit);
+  const char separator = guess_table_separator(text, rules);
+  const auto ends_a_cell = [separator](char c) { return c == separator || c == '\n'; };
+  if (rules.may_be_large)
+    require_memory(bytes_for_a_cell * std::ranges::count_if(text, ends_a_cell), path.string());
+  SplitTable split = split_table(text, separator, std::numeric_limits<std::size_t>::max(), rules);
   if (split.rows.empty()) throw bad_file(path, "the table is empty");
   std::size_t widest = 0;
   for (const TableRow& row : split.rows) {
     if (row.open_quote) throw bad_line(path, row.line, "a quote opens here and never closes");
     widest = std::max(widest, row.cells.size());
   }
-  if (std::max(widest, split.commented_header.cells.size()) * split.rows.size() >
-      table_cell_limit) {
-    throw bad_file(path, fmt::format("the table has more than {} cells", table_cell_limit));
-  }
+  const std::size_t cells =
+      std::max(widest, split.commented_header.cells.size()) * split.rows.size();
+  if (cells > cell_limit(rules))
+    throw bad_file(path, fmt::format("the table has more than {} cells", cell_limit(rules)));
+  if (rules.may_be_large) require_memory(bytes_for_a_cell / 2 * cells, path.string());
 
   Table table;
   const TableRow header = take_header(path, split, table);

@@ -21,6 +21,8 @@ struct Table {
 struct TableRules {
   bool keeps_case = false;       ///< of the columns' names
   bool rows_have_names = false;  ///< a last row of a name and empty cells is then no footer
+  bool may_be_large = false;     ///< memory is the limit, as there may be a row for each node
+  bool ids_have_hashes = false;  ///< below the header, only "# " begins a comment
 };
 
 /// Finds the separator and the header by itself; see docs/input-files.md.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "host/base/names.hpp"
+#include "host/catalog/model/named_numbers.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/text/words.hpp"
 #include "host/runs/sweep/scenarios.hpp"
@@ -57,8 +58,7 @@ std::vector<std::string> expand_range(const Parameter& parameter, const std::str
 }
 
 GridKey expand_axis(const ModelDescriptor& model, const SweepAxis& given) {
-  const size_t index = parameters_named(model, given.name).front();
-  const Parameter& parameter = model.parameters[index];
+  const Parameter parameter = parameter_named(model, given.name);
   std::vector<std::string> typed = given.values;
   if (typed.empty()) {
     const bool is_range = parameter.is_number() && given.text.find(':') != std::string::npos;
@@ -68,17 +68,26 @@ GridKey expand_axis(const ModelDescriptor& model, const SweepAxis& given) {
     }
   }
   GridKey axis{given.name, {}, parameter.is_number()};
-  Values values = default_values(model);
   std::set<std::string> seen;
   for (const std::string& text : typed) {
-    apply_settings(model, {{given.name, text, {}, given.folder}}, values);
-    axis.values.push_back(format_value(parameter, values[index]));
-    axis.numeric = axis.numeric && values[index].is_set();
+    Value value = parse_value(parameter, text);
+    if (parameter.is_file() && !value.text.empty())
+      value.text = typed_path(value.text, given.folder);
+    axis.values.push_back(format_value(parameter, value));
+    axis.numeric = axis.numeric && value.is_set();
     if (!seen.insert(axis.values.back()).second) {
       throw bad_input(fmt::format("{} has the value {} twice", given.name, excerpt(text)));
     }
   }
   return axis;
+}
+
+std::vector<std::string> names_set_by(const ModelDescriptor& model, const std::string& key) {
+  if (may_name_a_number(model, key)) return {key};
+  std::vector<std::string> names;
+  for (const size_t index : parameters_named(model, key))
+    names.push_back(model.parameters[index].name);
+  return names;
 }
 
 // Where a scenario sets nothing, the value is the spec's.
@@ -95,10 +104,8 @@ std::vector<GridKey> keys_of(const std::vector<Scenario>& scenarios, const Model
   };
   for (size_t row = 0; row < scenarios.size(); ++row) {
     for (const Setting& setting : scenarios[row].set) {
-      const size_t index = parameters_named(model, setting.name).front();
-      const Parameter& parameter = model.parameters[index];
-      column(parameters, setting.name, format_value(parameter, base[index]),
-             parameter.is_number())[row] = setting.value;
+      column(parameters, setting.name, format_key(model, base, setting.name),
+             parameter_named(model, setting.name).is_number())[row] = setting.value;
     }
     for (const InputFile& input : scenarios[row].inputs) {
       const auto usual = std::ranges::find(spec.inputs, input.field, &InputFile::field);
@@ -128,24 +135,23 @@ std::vector<std::string> split_list(std::string_view text, char separator) {
 SweepGrid::SweepGrid(const ModelDescriptor& model, const RunSpec& spec)
     : scenarios_(resolved_scenarios(model, spec)),
       scenario_keys_(keys_of(scenarios_, model, spec)) {
-  std::set<size_t> in_scenarios;
+  std::set<std::string> in_scenarios;
   for (const Scenario& each : scenarios_) {
     for (const Setting& setting : each.set) {
-      for (const size_t index : parameters_named(model, setting.name)) in_scenarios.insert(index);
+      for (const std::string& name : names_set_by(model, setting.name)) in_scenarios.insert(name);
     }
   }
   if (!scenarios_.empty()) {
     axes_.push_back({"scenario", names_of(scenarios_)});
     points_ = scenarios_.size();
   }
-  std::set<size_t> varied;
+  std::set<std::string> varied;
   for (const SweepAxis& given : spec.sweep.vary) {
     try {
-      for (const size_t index : parameters_named(model, given.name)) {
-        if (in_scenarios.contains(index))
-          throw bad_input(model.parameters[index].name + " is varied, and set by a scenario too");
-        if (varied.insert(index).second) continue;
-        throw bad_input(model.parameters[index].name + " is varied twice");
+      for (const std::string& name : names_set_by(model, given.name)) {
+        if (in_scenarios.contains(name))
+          throw bad_input(name + " is varied, and set by a scenario too");
+        if (!varied.insert(name).second) throw bad_input(name + " is varied twice");
       }
       axes_.push_back(expand_axis(model, given));
       points_ *= axes_.back().values.size();

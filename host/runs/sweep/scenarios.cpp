@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "host/catalog/model/named_numbers.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/setting_tables.hpp"
 #include "host/formats/text/text_file.hpp"
@@ -25,18 +26,14 @@ void check_files(const ModelDescriptor& model, const Scenario& scenario) {
 }  // namespace
 
 std::vector<Scenario> resolved_scenarios(const ModelDescriptor& model, const RunSpec& spec) {
-  std::vector<Scenario> scenarios = spec.sweep.scenario_file.empty()
-                                        ? spec.sweep.scenarios
-                                        : read_scenarios(spec.sweep.scenario_file, model);
+  std::vector<Scenario> scenarios =
+      spec.sweep.scenario_file.empty() ? spec.sweep.scenarios : read_scenarios(spec, model);
   const Values base = resolve_values(model, spec.preset, spec.parameters);
   std::set<std::string> names;
   for (Scenario& scenario : scenarios) {
     Values values = base;
-    for (Setting& setting : scenario.set) {
-      apply_settings(model, {setting}, values);
-      const size_t index = parameters_named(model, setting.name).front();
-      setting.value = format_value(model.parameters[index], values[index]);
-    }
+    apply_settings(model, scenario.set, values);
+    for (Setting& setting : scenario.set) setting.value = format_key(model, values, setting.name);
     if (scenario.name.empty()) scenario.name = std::to_string(names.size() + 1);
     try {
       if (!names.insert(scenario.name).second)

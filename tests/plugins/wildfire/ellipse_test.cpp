@@ -146,7 +146,7 @@ TEST_P(WildfireEllipse, GoesRoundALakeAndStopsAtAFirebreak) {
 
 // Under a wind that changes, the fire is the sum of the ellipses, and so are its extents.
 TEST_P(WildfireEllipse, AddsUpTheEllipsesOfAChangingWind) {
-  for (const auto& [steps, tolerance] : {std::pair{60, 0.02}, {20, 0.04}, {1, 0.3}}) {
+  for (const int steps : {60, 6, 1}) {
     const ModelRun run(model(), with(ellipse(0, 0, 2, "30,60"), {{"size", "120"}}), options());
     std::vector<UnitEllipse> winds;
     for (int step = 0; step < 180; step += steps) {
@@ -170,8 +170,25 @@ TEST_P(WildfireEllipse, AddsUpTheEllipsesOfAChangingWind) {
     for (int cell = 0; cell < 120 * 120; ++cell) wrong += inside[cell] != (arrival[cell] >= 0);
     const double share = wrong / std::count(inside.begin(), inside.end(), true);
     RecordProperty(fmt::format("wrong_{}", steps), fmt::format("{:.4f}", share));
-    EXPECT_LT(share, tolerance) << "a change every " << steps;
+    EXPECT_LT(share, 0.015) << "a change every " << steps;
   }
+}
+
+TEST_P(WildfireEllipse, AWindThatWaversAtEveryStepIsNearlyASteadyOneOnRoughLand) {
+  const Settings settings =
+      with(ellipse(4, 250, 1.5, "20,50"),
+           {{"size", "100"}, {"terrain", "hills"}, {"hill_size", "50"}, {"relief", "300"}});
+  const ModelRun steady(model(), settings, options());
+  const ModelRun wavering(model(), settings, options());
+  steady->step(200);
+  for (int step = 0; step < 200; ++step) {
+    wavering.set_live({{"wind_from", step % 2 == 0 ? "249.5" : "250.5"}});
+    wavering->step(1);
+  }
+  ASSERT_GT(steady.observe("burned"), 500);
+  const double ratio = wavering.observe("burned") / steady.observe("burned");
+  RecordProperty("wrong_ratio", fmt::format("{:.4f}", ratio));
+  EXPECT_NEAR(ratio, 1, 0.08);
 }
 
 TEST_P(WildfireEllipse, AFireThatWasPutOutLeavesNothingBehind) {

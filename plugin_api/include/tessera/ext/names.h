@@ -5,7 +5,7 @@
 
 enum {
   /* For one text parameter of a model. Its clauses are joined by ';' or line ends, and one of the
-   * form NAME = NUMBER defines a number from `minimum` to `maximum`. Users may set any word of the
+   * form NAME = NUMBER defines a number from 0 to 1. Users may set any word of the
    * text as if it were a parameter: the host then rewrites that clause, or adds it. */
   TESSERA_PARAMETER_NAMES_NUMBERS = 4
 };
