@@ -50,16 +50,6 @@ Machine read_machine(const Arguments& arguments) {
           .threads = std::make_shared<ThreadPool>(read_threads(arguments))};
 }
 
-void warn_of_differences(const RunRecord& earlier, Run& run) {
-  if (earlier.sha256.empty() && earlier.plugin_version.empty()) return;
-  const RunRecord& now = run.recorded_spec().record;
-  for (const std::string& difference : differences(earlier, now))
-    warn(difference + ", so the results may differ");
-  if (!earlier.plugin_sha256.empty() && earlier.plugin_sha256 != now.plugin_sha256) {
-    note(run.simulation().instance().model().origin() + " has changed since the run was recorded");
-  }
-}
-
 std::string what_was_kept(const RunRequest& request, const Simulation& simulation) {
   if (request.folder == nullptr) return "";
   const bool resumable = simulation.model().offers(TESSERA_EXT_STATE);
@@ -108,7 +98,7 @@ int carry_out_run(const Arguments& arguments, const RunRequest& request) {
   if (request.checkpoint != nullptr) {
     run.restore(*request.checkpoint, arguments.has("--allow-changed-plugin"));
   } else {
-    warn_of_differences(spec.record, run);
+    run.warn_of_differences(spec.record);
   }
   ProgressBar progress(run.simulation(), steps);
   run.watch(progress);

@@ -63,17 +63,6 @@ std::vector<double> laid_out_as_pictured(Simulation& network, size_t field,
   return values;
 }
 
-void warn_if_cut_off(const Simulation& simulation) {
-  const Instance& instance = simulation.instance();
-  if (usage_of(instance.model(), instance.info().values, instance.setup().inputs).ending !=
-      Ending::expected)
-    return;
-  warn(
-      fmt::format("the run was cut off by the default of {}, before it had finished; "
-                  "--steps until-finished runs it to its end",
-                  counted(simulation.steps_done(), "step")));
-}
-
 size_t changes_until(const std::vector<Change>& changes, uint64_t step) {
   return std::count_if(changes.begin(), changes.end(),
                        [&](const Change& change) { return change.step <= step; });
@@ -118,11 +107,29 @@ const RunSpec& Run::recorded_spec() {
   }
   recorded_->changes = loop_.plan().changes;
   recorded_->record.triggers = loop_.trigger_log();
+  recorded_->record.written_at = written_at_;
   return *recorded_;
+}
+
+void Run::warn_of_differences(const RunRecord& earlier) {
+  if (earlier.written_at) {
+    warn(
+        fmt::format("a field of the recorded run was written at step {}, which a run file cannot "
+                    "repeat; only its checkpoint has the effect",
+                    *earlier.written_at));
+  }
+  if (earlier.sha256.empty() && earlier.plugin_version.empty()) return;
+  const RunRecord& now = recorded_spec().record;
+  for (const std::string& difference : differences(earlier, now))
+    warn(difference + ", so the results may differ");
+  if (!earlier.plugin_sha256.empty() && earlier.plugin_sha256 != now.plugin_sha256) {
+    note(simulation_->instance().model().origin() + " has changed since the run was recorded");
+  }
 }
 
 void Run::restore(const Checkpoint& checkpoint, bool allow_changed_plugin) {
   is_repeatable_ = false;
+  written_at_ = checkpoint.spec().record.written_at;
   const RunRecord& now = recorded_spec().record;
   checkpoint.require_same_inputs(*simulation_, now);
   const std::string& plugin = checkpoint.spec().record.plugin_sha256;
@@ -185,11 +192,23 @@ void Run::advance(uint64_t steps) {
   if (const auto& divergence = loop_.divergence()) throw failure(divergence->message);
 }
 
+void Run::warn_if_cut_off() const {
+  if (spec_.steps || finished()) return;
+  const Instance& instance = simulation_->instance();
+  if (usage_of(instance.model(), instance.info().values, instance.setup().inputs).ending !=
+      Ending::expected)
+    return;
+  warn(
+      fmt::format("the run was cut off by the default of {}, before it had finished; "
+                  "--steps until-finished runs it to its end",
+                  counted(last_step(), "step")));
+}
+
 RunOutcome Run::finish() {
   try {
     RunOutcome outcome = loop_.finish();
     if (!simulation_->info().kernels.empty()) simulation_->instance().refresh_info();
-    if (!spec_.steps && !outcome.finished && !outcome.interrupted) warn_if_cut_off(*simulation_);
+    if (!outcome.interrupted) warn_if_cut_off();
     return outcome;
   } catch (const PluginError& error) {
     if (!tells_of_divergence(error)) throw;
@@ -255,6 +274,7 @@ void Run::write(const std::string& field, std::vector<double> values) {
   simulation_->write(
       {index, 0, 0, info.picture_width, info.picture_height, std::move(values), 0, info.depth()});
   is_repeatable_ = false;
+  written_at_ = written_at_.value_or(steps_done());
   loop_.settle();
 }
 

@@ -45,6 +45,8 @@ class Run {
   [[nodiscard]] const TimeAverage* average() const { return average_ ? &*average_ : nullptr; }
   /// As run.toml stores it, with the hashes of the plugin and of the files read.
   [[nodiscard]] const RunSpec& recorded_spec();
+  /// Of all that may keep it from repeating a recorded run.
+  void warn_of_differences(const RunRecord& earlier);
 
   // Before the first step, in this order:
 
@@ -61,6 +63,8 @@ class Run {
   void advance(uint64_t steps);
   /// Advances to the spec's last step, and ends the observers' work and the record.
   RunOutcome finish();
+  /// For a run at its last step: if that is a default, and the model was expected to finish.
+  void warn_if_cut_off() const;
 
   [[nodiscard]] Observation observe(bool with_arrays = true) { return loop_.observe(with_arrays); }
   [[nodiscard]] size_t field_named(const std::string& name) const;
@@ -92,6 +96,7 @@ class Run {
   std::optional<TimeAverage> average_;
   std::optional<RunSpec> recorded_;
   std::unique_ptr<Checkpointer> keeper_;
+  std::optional<uint64_t> written_at_;
   bool is_repeatable_ = true;  ///< from step 0, by its spec alone
 };
 

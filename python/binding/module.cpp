@@ -249,6 +249,7 @@ void bind_sessions(nb::module_& module) {
       .def("steps_done", &Session::steps_done, Unlocked())
       .def("advance", &Session::advance, Unlocked())
       .def("finished", on_run<>([](Run& run) { return run.finished(); }))
+      .def("warn_if_cut_off", on_run<>([](Run& run) { run.warn_if_cut_off(); }))
       .def("hash", on_run<>([](Run& run) { return format_hash(run.simulation().hash()); }))
       .def("describe", on_run<>(describe_run))
       .def("node_ids", on_run<>(node_ids))

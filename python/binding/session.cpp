@@ -21,13 +21,6 @@ bool reads_files(const Simulation& simulation) {
   return !simulation.instance().setup().inputs.empty();
 }
 
-// Files are hashed while they are still those that were read. Without any, that can wait.
-void record_files(Run& run, const RunRecord& earlier) {
-  if (!reads_files(run.simulation()) && earlier.plugin_version.empty()) return;
-  for (const std::string& difference : differences(earlier, run.recorded_spec().record))
-    warn(difference + ", so the results may differ");
-}
-
 // A record spells out the default, which would have the observables worked out at every step.
 RunSpec without_default_rows(RunSpec spec) {
   if (spec.every == default_every) spec.every.reset();
@@ -60,7 +53,9 @@ void Series::take_row(uint64_t step, std::span<const double> scalars) {
 Session::Session(const LoadedModel& model, const RunSpec& spec, Job& job)
     : run_(std::make_unique<Run>(model, without_default_rows(spec), job.machine)),
       process_(getpid()) {
-  record_files(*run_, spec.record);
+  run_->warn_of_differences(spec.record);
+  // Files are hashed while they are still those that were read. Without any, that can wait.
+  if (reads_files(run_->simulation())) (void)run_->recorded_spec();
   run_->watch(series_);
   run_->watch(job);
 }
@@ -107,9 +102,13 @@ void run_into(const std::filesystem::path& folder, bool overwrite, const LoadedM
               const RunSpec& spec, Job& job, std::optional<uint64_t> checkpoint_interval) {
   using Claim = OutputFolder::Claim;
   OutputFolder claimed(folder, overwrite ? Claim::replace : Claim::empty);
-  job.machine.planned_steps = job.total = spec.steps.value_or(model.descriptor().default_steps);
+  const uint64_t usual_steps = model.descriptor().default_steps;
+  job.total = spec.steps.value_or(usual_steps);
+  if (spec.average_from > job.total.load())
+    throw bad_input("average_from lies beyond the last step");
+  job.machine.planned_steps = job.total == until_finished ? usual_steps : job.total.load();
   Run run(model, spec, job.machine);
-  record_files(run, spec.record);
+  run.warn_of_differences(spec.record);
   run.watch(job);
   run.record(claimed, checkpoint_interval);
   (void)run.finish();
@@ -120,7 +119,7 @@ void sweep_into(const std::filesystem::path& folder, bool overwrite, const Loade
   const Sweep sweep(model, spec);
   job.total = sweep.runs();
   SweepRequest request{folder, overwrite, allow_changed_plugin};
-  (void)figures;
+  request.figures = figures;
   request.progress = [&](uint64_t ended, const SweepOutcome&) { job.done = ended; };
 
   const Machine& machine = job.machine;

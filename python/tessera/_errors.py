@@ -33,6 +33,7 @@ def _for_python(message: bytes) -> str:
     text = re.sub(rf"(^|(?<=: ))[^:]*{re.escape(ARGUMENTS)}(, line \d+)?: ", "", text)
     text = re.sub(rf"/\S*{TEMPORARY_PREFIX}\w+/inputs/", "", text)
     text = text.replace("--allow-changed-plugin", "allow_changed_plugin=True")
+    text = text.replace("--steps until-finished", 'steps="until-finished"')
     return text.replace("--force", "overwrite=True")
 
 

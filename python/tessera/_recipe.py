@@ -96,15 +96,18 @@ def _axis(model: Model, name: str, values: Any) -> Any:
 
 def _scenario(model: Model, row: Any) -> Table:
     """From the columns of a scenario table, where an empty cell changes nothing."""
+    if {"set", "inputs"} & _mapping(row, "a scenario").keys():  # as a run file has it
+        values = settings(model, row.get("set", {}), "set")
+        return {**row, "set": values, "inputs": _field_inputs(row.get("inputs", {}))}
     import pandas as pd
 
-    cells = {k: v for k, v in _mapping(row, "a scenario").items() if _is_list(v) or not pd.isna(v)}
+    cells = {k: v for k, v in row.items() if _is_list(v) or not pd.isna(v)}
     name, weight = cells.pop("scenario", None), cells.pop("weight", None)
     inputs = {key[6:]: cells.pop(key) for key in list(cells) if key.startswith("input.")}
     return {
         "name": None if name is None else str(name),
         "weight": weight,
-        "set": settings(model, cells),
+        "set": settings(model, {k.removeprefix("parameter."): v for k, v in cells.items()}),
         "inputs": _field_inputs(inputs),
     }
 

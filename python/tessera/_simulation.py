@@ -155,12 +155,14 @@ class Simulation:
         every = self._recipe.document.get("every", 1) if every is None else every
         with self._lock:
             left = min(max(0, self._last_step - self.steps), MOST_STEPS)
-            steps = left if steps is None else whole_number(steps, "steps")
+            wanted = left if steps is None else whole_number(steps, "steps")
             first_value = self._call(_core.Session.take_rows, whole_number(every, "every", 1))
             try:
-                self.step(steps)
+                self.step(wanted)
             finally:
                 self._call(_core.Session.take_rows, None)
+            if steps is None:
+                self._call(_core.Session.warn_if_cut_off)
             return self._series_from(first_value)
 
     def _series_from(self, first_value: int) -> pd.DataFrame:

@@ -178,6 +178,16 @@ def test_a_twin_takes_the_same_course_alone(twin_of, backend):
     assert (twin.steps, twin.state_hash) == (0, first)
 
 
+def test_a_record_that_cannot_repeat_says_so(spots):
+    spots.step(2)
+    spots["v"] = 0.5
+    spots.step(2)
+    spots.copy().save("saved")
+    assert tessera.resume("saved").state_hash == spots.state_hash
+    with pytest.warns(tessera.TesseraWarning, match="written at step 2"):
+        Simulation("saved/run.toml")
+
+
 def test_arguments_override_a_run_file(command):
     Path("in").mkdir()
     np.save("in/v.npy", np.full((8, 8), 0.25))

@@ -118,6 +118,7 @@ struct RunRecord {
   std::vector<std::string> files;  ///< that Tessera wrote into the folder; empty in those of 1.0
   std::map<std::string, std::string> sha256;  ///< of each file read, by absolute path
   TriggerLog triggers;
+  std::optional<uint64_t> written_at;  ///< the first step at which Run::write changed a field
 
   /// As RunSpec's.
   static void for_each_member(auto& record, auto visit) {
@@ -129,6 +130,7 @@ struct RunRecord {
     visit("failure", record.failure);
     visit("fired", record.triggers.fired);
     visit("rearmed", record.triggers.rearmed);
+    visit("written_at", record.written_at);
     visit("files", record.files);
     visit("sha256", record.sha256);
   }
