@@ -4,6 +4,21 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# Stops unless CMake is new enough or, given `or-apt`, the one that apt would install is.
+require_cmake() {
+  local least=3.25 versions newest
+  versions=$(cmake --version 2>/dev/null | sed -n 's/^cmake version //p') || true
+  if [[ ${1:-} == or-apt ]]; then
+    versions+=$'\n'$(LC_ALL=C apt-cache policy cmake | sed -n 's/^ *Candidate: \([0-9]\)/\1/p')
+  fi
+  newest=$(sort --version-sort <<<"$versions" | tail -n 1)
+  printf '%s\n' "$least" "$newest" | sort --version-sort --check=quiet && return
+  echo "Tessera needs CMake $least and GCC 12, or later ones, but this system has" \
+    "${newest:+CMake }${newest:-no CMake}. Put a newer one first in PATH, as after" \
+    "\`pip install cmake\`, and run this again. Debian 12 and Ubuntu 24.04 have both." >&2
+  exit 1
+}
+
 # install_packages run|test|full
 install_packages() {
   local last_line='$' package missing=() as_root=()
@@ -33,6 +48,7 @@ install_packages() {
     as_root=(sudo)
   fi
   "${as_root[@]}" apt-get update -qq >&2
+  require_cmake or-apt
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
@@ -49,5 +65,6 @@ install_python_packages() {
 
 # configure PRESET [OPTION...]
 configure() {
+  require_cmake
   (cd "$root" && cmake --log-level=WARNING --preset "$@" >&2)
 }

@@ -6,10 +6,9 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <limits>
-#include <optional>
 
+#include "host/base/control_groups.hpp"
 #include "host/base/error.hpp"
 
 namespace tessera::host {
@@ -19,57 +18,28 @@ using std::filesystem::path;
 
 constexpr uint64_t unlimited_memory = std::numeric_limits<uint64_t>::max();
 
-// The number after `key`, or with no key the file's first word.
-std::optional<uint64_t> number_in(const path& file, std::string_view key = {}) {
-  std::ifstream stream(file);
-  for (std::string word; !key.empty() && stream >> word && word != key;) {
-  }
-  uint64_t number = 0;
-  return stream >> number ? std::optional(number) : std::nullopt;
-}
-
 uint64_t left_of(uint64_t limit, uint64_t used) { return limit - std::min(limit, used); }
 
 struct GroupFiles {
-  const char* mount;
   const char* limit;
   const char* usage;
   std::array<const char*, 2> reclaimable;
 };
 
-constexpr GroupFiles groups_v2{
-    "sys/fs/cgroup", "memory.max", "memory.current", {"inactive_file", "active_file"}};
-constexpr GroupFiles groups_v1{"sys/fs/cgroup/memory",
-                               "memory.limit_in_bytes",
-                               "memory.usage_in_bytes",
-                               {"total_inactive_file", "total_active_file"}};
-
-// A limit on any group above this one binds too.
-uint64_t left_in_group(const path& root, const GroupFiles& files, path group) {
-  uint64_t left = unlimited_memory;
-  for (group = group.relative_path();; group = group.parent_path()) {
-    const path folder = root / files.mount / group;
-    if (const auto limit = number_in(folder / files.limit)) {
-      uint64_t used = number_in(folder / files.usage).value_or(0);
-      for (const char* key : files.reclaimable) {
-        used = left_of(used, number_in(folder / "memory.stat", key).value_or(0));
-      }
-      left = std::min(left, left_of(*limit, used));
-    }
-    if (group.empty()) return left;
-  }
-}
+constexpr GroupFiles groups_v2{"memory.max", "memory.current", {"inactive_file", "active_file"}};
+constexpr GroupFiles groups_v1{
+    "memory.limit_in_bytes", "memory.usage_in_bytes", {"total_inactive_file", "total_active_file"}};
 
 uint64_t left_in_groups(const path& root) {
   uint64_t left = unlimited_memory;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const path group = line.substr(line.find(':', line.find(':') + 1) + 1);
-    if (line.starts_with("0::")) {
-      left = std::min(left, left_in_group(root, groups_v2, group));
-    } else if (line.find(":memory:") != std::string::npos) {
-      left = std::min(left, left_in_group(root, groups_v1, group));
-    }
+  for (const auto& [folder, version] : control_groups("memory", root)) {
+    const GroupFiles& files = version == 2 ? groups_v2 : groups_v1;
+    const auto limit = number_in(folder / files.limit);
+    if (!limit) continue;
+    uint64_t used = number_in(folder / files.usage).value_or(0);
+    for (const char* key : files.reclaimable)
+      used = left_of(used, number_in(folder / "memory.stat", key).value_or(0));
+    left = std::min(left, left_of(*limit, used));
   }
   return left;
 }

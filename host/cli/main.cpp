@@ -48,5 +48,5 @@ int run_program(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace tessera::host;
   set_log_sink(print_log);
-  return run_on_ranks([&] { return run_program(argc, argv); });
+  return run_on_ranks(std::span(argv, argc), [&] { return run_program(argc, argv); });
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
@@ -32,6 +33,18 @@ int reporting_errors(const std::string& prefix, const std::function<int()>& work
   }
 }
 
+// Decided before parsing, so that only rank 0 complains of a wrong command line.
+bool is_shared_by_ranks(std::span<char* const> arguments) {
+  const auto asks_for_help = [](std::string_view word) { return word == "--help" || word == "-h"; };
+  if (std::ranges::any_of(arguments, asks_for_help)) return false;
+  for (size_t index = 1; index < arguments.size(); ++index) {
+    const std::string_view word = arguments[index];
+    if (!word.starts_with("--plugins")) return word == "run" || word == "resume" || word == "sweep";
+    if (word == "--plugins") ++index;
+  }
+  return false;
+}
+
 int follow_jobs(Cluster& cluster) {
   // Rank 0 gets these signals too, and needs the others for its checkpoint.
   for (const int signal : stop_signals()) std::signal(signal, SIG_IGN);
@@ -53,9 +66,9 @@ int follow_jobs(Cluster& cluster) {
 
 }  // namespace
 
-int run_on_ranks(const std::function<int()>& program) {
+int run_on_ranks(std::span<char* const> arguments, const std::function<int()>& program) {
   return reporting_errors("", [&] {
-    const std::unique_ptr<Cluster> cluster = Cluster::join(own_installation());
+    const std::unique_ptr<Cluster> cluster = is_shared_by_ranks(arguments) ? Cluster::join(own_installation()) : nullptr;
     if (!cluster) return program();
     if (cluster->leads()) {
       const int status = reporting_errors("", program);

@@ -1,6 +1,7 @@
 # Turns CUDA on where nvcc is found, and sets TESSERA_HAS_CUDA. Include it at directory scope.
 option(TESSERA_CUDA "Build the CUDA kernels where nvcc is found" ON)
 set(TESSERA_HAS_CUDA OFF)
+include(${CMAKE_CURRENT_LIST_DIR}/TesseraGpus.cmake)
 
 if(TESSERA_CUDA AND NOT CMAKE_CUDA_COMPILER)
   find_program(TESSERA_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
@@ -12,7 +13,10 @@ if(TESSERA_CUDA AND NOT CMAKE_CUDA_COMPILER)
   endif()
 endif()
 
-if(TESSERA_CUDA AND CMAKE_CUDA_COMPILER)
+set(tessera_why_no_cuda ", as no nvcc of CUDA 12 or later was found")
+if(NOT TESSERA_CUDA)
+  set(tessera_why_no_cuda "")
+elseif(CMAKE_CUDA_COMPILER)
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE tessera_nvcc_banner)
   if(tessera_nvcc_banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 12)
     set(TESSERA_HAS_CUDA ON)
@@ -21,19 +25,21 @@ if(TESSERA_CUDA AND CMAKE_CUDA_COMPILER)
   endif()
 endif()
 
-if(TESSERA_HAS_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-      OUTPUT_VARIABLE tessera_gpus RESULT_VARIABLE tessera_no_gpu ERROR_QUIET)
-    string(REGEX MATCHALL "[0-9]+\\.[0-9]" tessera_architectures "${tessera_gpus}")
-    if(tessera_no_gpu OR NOT tessera_architectures)
-      # Code for 8.0 also runs on 8.6 and 8.9; later GPUs compile the PTX of 9.0.
-      set(tessera_architectures 75-real 80-real 90)
-    endif()
-    list(TRANSFORM tessera_architectures REPLACE "\\." "")
-    list(REMOVE_DUPLICATES tessera_architectures)
-    set(CMAKE_CUDA_ARCHITECTURES ${tessera_architectures} CACHE STRING "GPUs to build for")
+# Our choice stays out of the cache, so that it follows a new GPU or toolkit. Release 1.0 put its
+# own there, under this description.
+get_property(tessera_description CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+if(tessera_description STREQUAL "GPUs to build for")
+  unset(CMAKE_CUDA_ARCHITECTURES CACHE)
+endif()
+if(TESSERA_HAS_CUDA AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  tessera_choose_architectures(${CMAKE_CUDA_COMPILER} CMAKE_CUDA_ARCHITECTURES)
+  if(NOT CMAKE_CUDA_ARCHITECTURES)
+    set(TESSERA_HAS_CUDA OFF)
+    set(tessera_why_no_cuda ", as nvcc can target no GPU of this machine")
   endif()
+endif()
+
+if(TESSERA_HAS_CUDA)
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
   if(CMAKE_VERSION VERSION_LESS 3.25.2) # Debian 12's does not know that nvcc takes C++20
@@ -42,8 +48,6 @@ if(TESSERA_HAS_CUDA)
     list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
   endif()
   message(STATUS "Tessera: CUDA kernels for ${CMAKE_CUDA_ARCHITECTURES}")
-elseif(TESSERA_CUDA)
-  message(STATUS "Tessera: CPU kernels only, as no nvcc of CUDA 12 or later was found")
 else()
-  message(STATUS "Tessera: CPU kernels only")
+  message(STATUS "Tessera: CPU kernels only${tessera_why_no_cuda}")
 endif()

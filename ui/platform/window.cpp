@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string_view>
 #include <utility>
 
 #include "host/base/error.hpp"
@@ -26,7 +27,16 @@ struct Screen {
   int width = 1280;
   int height = 720;
   float scale = 1;
+  float pixels_per_point = 1;  ///< GLFW sizes windows in points
 };
+
+bool is_wayland() {
+#ifdef GLFW_PLATFORM_WAYLAND
+  return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND;
+#else  // before 3.4, each platform has a library of its own
+  return std::string_view(glfwGetVersionString()).find("Wayland") != std::string_view::npos;
+#endif
+}
 
 Screen primary_screen() {
   Screen screen;
@@ -34,6 +44,7 @@ Screen primary_screen() {
   if (monitor == nullptr) return screen;
   glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &screen.width, &screen.height);
   glfwGetMonitorContentScale(monitor, &screen.scale, nullptr);
+  if (is_wayland()) screen.pixels_per_point = std::max(1.0F, screen.scale);
   // X11 often says nothing of a dense screen.
   if (screen.scale <= 1 && screen.height >= 2000) screen.scale = 2;
   screen.scale = std::max(1.0F, std::round(screen.scale * 4) / 4);
@@ -65,11 +76,12 @@ Window::Window(uint32_t width, uint32_t height, double scale)
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "Tessera");
-  window_ = glfwCreateWindow(width > 0 ? width : first_size(screen.width, scale_, 1280),
-                             height > 0 ? height : first_size(screen.height, scale_, 720),
+  const auto points = [&](int pixels) { return static_cast<int>(pixels / screen.pixels_per_point); };
+  window_ = glfwCreateWindow(points(width > 0 ? width : first_size(screen.width, scale_, 1280)),
+                             points(height > 0 ? height : first_size(screen.height, scale_, 720)),
                              "Tessera", nullptr, nullptr);
   if (window_ == nullptr) throw no_window("this display has no OpenGL 3.3");
-  glfwSetWindowSizeLimits(window_, 960, 540, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwSetWindowSizeLimits(window_, points(960), points(540), GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwMakeContextCurrent(window_);
   glfwSwapInterval(1);
 

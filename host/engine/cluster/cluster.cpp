@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -24,9 +25,20 @@ std::string_view variable(const char* name) {
 
 bool counts_several(const char* name) { return parse_count(variable(name)).value_or(1) > 1; }
 
+// What is typed in `srun --pty bash` inherits the variables of a task, but has no partners. A
+// further srun from there passes SLURM_PTY_PORT on too, but feeds its tasks through pipes.
+bool is_typed_in_a_slurm_shell() {
+  const std::string_view task = variable("SLURM_TASK_PID");
+  std::error_code unreadable;
+  return !variable("SLURM_PTY_PORT").empty() && task != std::to_string(getpid()) &&
+         !std::filesystem::is_fifo(fmt::format("/proc/{}/fd/0", task), unreadable);
+}
+
 bool is_one_of_several() {
   if (variable(mpi_switch) == "0") return false;
   if (!variable("OMPI_COMM_WORLD_SIZE").empty()) return counts_several("OMPI_COMM_WORLD_SIZE");
+  const bool by_mpich = !variable("MPI_LOCALNRANKS").empty();
+  if (!by_mpich && is_typed_in_a_slurm_shell()) return false;
   if (counts_several("PMI_SIZE")) return true;
   if (!counts_several("SLURM_STEP_NUM_TASKS")) return false;
   if (!variable("PMIX_RANK").empty()) return true;

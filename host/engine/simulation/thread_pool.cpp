@@ -10,6 +10,8 @@
 #include <map>
 #include <mutex>
 
+#include "host/base/control_groups.hpp"
+
 namespace tessera::host {
 namespace {
 
@@ -20,6 +22,11 @@ unsigned allow_many_threads() {
       new tbb::global_control(tbb::global_control::max_allowed_parallelism, most);
   (void)control;
   return most;
+}
+
+unsigned usable_cores() {
+  static const unsigned cores = cores_within_quota(tbb::info::default_concurrency());
+  return cores;
 }
 
 // The child of a fork lacks TBB's threads, but has any lock that they held.
@@ -46,7 +53,7 @@ struct ThreadPool::Arena : tbb::task_arena {
   }
 };
 
-ThreadPool::ThreadPool(unsigned threads) : size_(tbb::info::default_concurrency()) {
+ThreadPool::ThreadPool(unsigned threads) : size_(usable_cores()) {
   const unsigned most = allow_many_threads();
   if (threads != 0) size_ = std::min(threads, most);
   const std::lock_guard lock(Arena::spares().mutex);

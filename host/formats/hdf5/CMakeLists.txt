@@ -1,6 +1,15 @@
-find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-serial>=1.10.7 hdf5>=1.10.7)
-
 tessera_add_host_library(hdf5 SOURCES hdf5.cpp LIBRARIES tessera_base)
-target_link_libraries(tessera_hdf5 PRIVATE PkgConfig::HDF5 ZLIB::ZLIB)
+target_link_libraries(tessera_hdf5 PRIVATE ZLIB::ZLIB)
+
+# Debian describes its HDF5 to pkg-config; Fedora, conda and clusters' modules only to CMake.
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND AND NOT HDF5_ROOT AND NOT DEFINED ENV{HDF5_ROOT})
+  pkg_search_module(hdf5 QUIET IMPORTED_TARGET hdf5-serial>=1.10.7 hdf5>=1.10.7)
+endif()
+if(TARGET PkgConfig::hdf5)
+  target_link_libraries(tessera_hdf5 PRIVATE PkgConfig::hdf5)
+else()
+  find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+  target_link_libraries(tessera_hdf5 PRIVATE HDF5::HDF5)
+endif()

@@ -7,6 +7,7 @@
 
 #include "host/base/atomic_file.hpp"
 #include "host/base/error.hpp"
+#include "host/base/log.hpp"
 #include "host/base/names.hpp"
 #include "host/base/process.hpp"
 #include "host/formats/text/words.hpp"
@@ -16,6 +17,7 @@ namespace tessera::host {
 struct VideoFormat {
   std::string name;
   std::string_view filter;
+  std::vector<std::string_view> encoders;  ///< with their options, the best first
   std::string_view options;
 };
 
@@ -29,21 +31,24 @@ const VideoFormat& video_format(const std::filesystem::path& path) {
   constexpr std::string_view yuv =
       "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,"
       "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
-  constexpr std::string_view h264 = "-c:v libx264 -preset veryfast -crf 18";
+  static const std::vector<std::string_view> h264{"libx264 -preset veryfast -crf 18",
+                                                  "libopenh264 -b:v 12M", "mpeg4 -q:v 2"};
   static const std::vector<VideoFormat> formats{
-      {".mp4", yuv, "-c:v libx264 -preset veryfast -crf 18 -movflags +faststart"},
+      {".mp4", yuv, h264, "-movflags +faststart"},
       {".mkv", yuv, h264},
       {".mov", yuv, h264},
       {".avi", yuv, h264},
-      {".webm", yuv, "-c:v libvpx-vp9 -crf 24 -b:v 0 -deadline realtime -cpu-used 6"},
+      {".webm", yuv, {"libvpx-vp9 -crf 24 -b:v 0 -deadline realtime -cpu-used 6"}},
       {".gif", "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none",
-       ""}};
+       {"gif"}}};
   if (const auto index = index_of(formats, lower_case(path.extension().string()))) {
     return formats[*index];
   }
   throw bad_input(fmt::format("cannot write the video {}: its name must end in one of {}",
                               path.string(), join(names_of(formats))));
 }
+
+std::string_view encoder_name(std::string_view encoder) { return take_word(encoder); }
 
 std::string scaling_filter(std::uint64_t width, std::uint64_t height) {
   const std::uint64_t side = std::max(width, height);
@@ -63,15 +68,27 @@ std::string scaling_filter(std::uint64_t width, std::uint64_t height) {
 
 struct VideoWriter::Encoder {
   Encoder(const std::filesystem::path& path, int frames_per_second)
-      : format(video_format(path)), file(path), rate(frames_per_second) {}
+      : format(video_format(path)), file(path), rate(frames_per_second) {
+    if (!find_program("ffmpeg")) throw problem("ffmpeg is not installed");
+    // Some distributions leave libx264 out, for its patents.
+    const std::string listed = run_process({{"ffmpeg", "-encoders"}}, Seconds(60)).output;
+    const auto found = std::ranges::find_if(format.encoders, [&](std::string_view encoder) {
+      return listed.find(fmt::format(" {} ", encoder_name(encoder))) != std::string::npos;
+    });
+    const std::string lack = fmt::format("this ffmpeg lacks {}", encoder_name(format.encoders[0]));
+    if (found == format.encoders.end()) throw problem(lack);
+    codec = *found;
+    if (found != format.encoders.begin())
+      note(fmt::format("{}, so the video is encoded by {}", lack, encoder_name(codec)));
+  }
 
   void start(const Picture& frame) {
     width = frame.width;
     height = frame.height;
     const std::string options = fmt::format(
         "ffmpeg -v error -xerror -y -f rawvideo -pixel_format rgb24 -video_size {}x{} "
-        "-framerate {} -i pipe:0 -vf {},{} {}",
-        width, height, rate, scaling_filter(width, height), format.filter, format.options);
+        "-framerate {} -i pipe:0 -vf {},{} -c:v {} {}",
+        width, height, rate, scaling_filter(width, height), format.filter, codec, format.options);
     Command command{.outlasts_signals = true};
     for (std::string_view rest = trim(options); !rest.empty();) {
       command.arguments.emplace_back(take_word(rest));
@@ -99,6 +116,7 @@ struct VideoWriter::Encoder {
   const VideoFormat& format;
   AtomicFile file;
   int rate;
+  std::string_view codec;
   std::uint64_t width = 0;
   std::uint64_t height = 0;
   bool ended = false;
@@ -106,9 +124,7 @@ struct VideoWriter::Encoder {
 };
 
 VideoWriter::VideoWriter(const std::filesystem::path& path, int frames_per_second)
-    : encoder_(std::make_unique<Encoder>(path, frames_per_second)) {
-  if (!find_program("ffmpeg")) throw encoder_->problem("ffmpeg is not installed");
-}
+    : encoder_(std::make_unique<Encoder>(path, frames_per_second)) {}
 
 VideoWriter::~VideoWriter() = default;
 

@@ -232,6 +232,7 @@ std::unique_ptr<Simulation> make_run_alone(const Sweep& sweep, uint64_t run,
     return make_fitting_simulation(sweep.model(), setup, {options.memory_limit});
   } catch (const PluginError& error) {
     if (!is_declined(error) || !options.may_use_cpu || setup.backend == Backend::cpu) throw;
+    note(std::string("using cpu for a run that the GPU declined: ") + error.what());
   }
   setup.backend = Backend::cpu;
   return make_fitting_simulation(sweep.model(), setup, {options.memory_limit});

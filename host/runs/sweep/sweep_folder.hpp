@@ -42,7 +42,8 @@ struct SweepRequest {
   bool figures = true;  ///< false for no PNG file
 };
 
-/// As choose_backend, but with no wish the CPU if the whole sweep would not repay the GPU's start.
+/// As choose_backend, but with no wish the CPU if the GPU cannot run the model, or if the whole
+/// sweep would not repay its start.
 [[nodiscard]] BackendChoice choose_sweep_backend(const Sweep& sweep, const SweepRequest& request,
                                                  const Setup& setup, std::optional<Backend> wish);
 

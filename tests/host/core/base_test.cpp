@@ -3,6 +3,7 @@
 #include <future>
 
 #include "host/base/backlog.hpp"
+#include "host/base/control_groups.hpp"
 #include "host/base/memory.hpp"
 #include "host/base/names.hpp"
 #include "tests/host/core/fixtures.hpp"
@@ -74,6 +75,26 @@ TEST(Memory, TheTightestControlGroupBinds) {
   root.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "1000\n");
   root.write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", "400\n");
   EXPECT_EQ(free_memory(root.path()), 600);
+}
+
+TEST(Cores, AContainersQuotaBinds) {
+  const TempFolder root;
+  EXPECT_EQ(cores_within_quota(64, root.path()), 64);
+
+  root.write("proc/self/cgroup", "0::/pod/box\n");
+  root.write("sys/fs/cgroup/pod/box/cpu.max", "max 100000\n");
+  EXPECT_EQ(cores_within_quota(64, root.path()), 64);
+  root.write("sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+  EXPECT_EQ(cores_within_quota(64, root.path()), 3);
+  EXPECT_EQ(cores_within_quota(2, root.path()), 2);
+
+  // Docker mounts a container's own group at the top, though /proc names it in full.
+  root.write("proc/self/cgroup", "6:cpuset:/other\n4:cpu,cpuacct:/docker/1f\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(cores_within_quota(64, root.path()), 64);
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "20000\n");
+  EXPECT_EQ(cores_within_quota(64, root.path()), 1);
 }
 
 TEST(Memory, ARefusalSaysHowMuchIsNeeded) {

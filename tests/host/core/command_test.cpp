@@ -119,10 +119,10 @@ TEST_F(CommandLine, TheBackEndIsChosenWithAReason) {
   EXPECT_THAT(
       tessera({"sweep", "counter", "--steps", "5", "--replicas", "2", "--out", "few"}).errors,
       left_alone);
-  EXPECT_THAT(tessera({"sweep", "counter", "--steps", "1e7", "--set", "limit=9", "--vary",
-                       "width=2,900,3", "--out", "large"})
-                  .errors,
-              HasSubstr("using cuda"));
+  const ProcessResult large = tessera({"sweep", "counter", "--steps", "1e7", "--set", "limit=9",
+                                       "--vary", "width=2,900,3", "--out", "large", "--json"});
+  EXPECT_THAT(large.errors, HasSubstr("using cpu: the GPU declined: counter: no kernel"));
+  EXPECT_EQ(Json::parse(large.output)["backend"], "cpu");
 }
 
 }  // namespace

@@ -154,5 +154,27 @@ TEST_F(Launcher, SrunWithoutMpiIsRefusedUnlessCopiesAreMeant) {
   EXPECT_EQ(json_of({"run", "stir"})["ranks"], 1);
 }
 
+TEST_F(Launcher, OnlyRunsAndSweepsJoinRanks) {
+  environment_.emplace_back("SLURM_STEP_NUM_TASKS=4");
+  for (const char* line : {"--version", "list", "describe stir", "run --help", "new run"})
+    EXPECT_TRUE(tessera(words_of(line)).succeeded()) << line;
+  for (const char* line : {"resume out", "--plugins mine sweep stir", "--plugins=mine run stir"})
+    EXPECT_THAT(complaint(words_of(line)), HasSubstr("--mpi=pmix")) << line;
+}
+
+TEST_F(Launcher, AnInteractiveShellOfSlurmIsNoRank) {
+  environment_.insert(environment_.end(), {"SLURM_STEP_NUM_TASKS=4", "SLURM_PTY_PORT=4242"});
+  // The outer shell stands for srun's task, which reads from a terminal or, if nested, a pipe.
+  const auto typed = [&](const std::string& before, const std::string& after) {
+    Command shell = command({});
+    const std::string task = "bash -c 'SLURM_TASK_PID=$$ \"$0\" run stir --json; exit' \"$0\"";
+    shell.arguments = {"bash", "-c", before + task + after, shell.arguments.front()};
+    return run_process(shell, Seconds(60));
+  };
+  for (const char* launcher : {"", "PMIX_RANK=0 ", "PMI_SIZE=4 "})
+    EXPECT_EQ(Json::parse(typed(launcher, " </dev/null").output)["ranks"], 1) << launcher;
+  EXPECT_THAT(typed("true | ", "").errors, HasSubstr("--mpi=pmix"));
+}
+
 }  // namespace
 }  // namespace tessera::host

@@ -12,7 +12,7 @@ tessera_add_plugin(spirals ${CMAKE_CURRENT_BINARY_DIR}/spirals.cpp)
 
 set(places TESSERA_SOURCES="${PROJECT_SOURCE_DIR}" TESSERA_COMPILER="${CMAKE_CXX_COMPILER}")
 
-tessera_add_test(authoring SOURCES mistakes_test.cpp new_test.cpp tutorial_test.cpp
+tessera_add_test(authoring SOURCES machines_test.cpp mistakes_test.cpp new_test.cpp tutorial_test.cpp
   LIBRARIES tessera_model_run NEEDS tessera equations spirals)
 target_compile_definitions(test_authoring PRIVATE ${places})
 

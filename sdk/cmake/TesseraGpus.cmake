@@ -1,0 +1,38 @@
+# Sets `result` to the architectures for this machine's GPUs, as far as `nvcc` can target them.
+function(tessera_choose_architectures nvcc result)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    OUTPUT_VARIABLE listing RESULT_VARIABLE no_gpu ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" gpus "${listing}")
+  if(no_gpu OR NOT gpus)
+    # Code for 8.0 also runs on 8.6 and 8.9; later GPUs compile the PTX of 9.0.
+    set(${result} 75-real 80-real 90 PARENT_SCOPE)
+    return()
+  endif()
+
+  execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE listing)
+  string(REGEX MATCHALL "[0-9]+" known "${listing}")
+  list(SORT known COMPARE NATURAL)
+  list(REMOVE_DUPLICATES gpus)
+  set(chosen "")
+  foreach(gpu IN LISTS gpus)
+    string(REPLACE "." "" wanted ${gpu})
+    set(nearest "")
+    foreach(architecture IN LISTS known)
+      if(architecture LESS_EQUAL wanted)
+        set(nearest ${architecture})
+      endif()
+    endforeach()
+    if(nearest STREQUAL wanted)
+      list(APPEND chosen ${wanted})
+    elseif(nearest)
+      list(APPEND chosen ${nearest}-virtual)
+      message(WARNING "This nvcc does not know the GPU of compute capability ${gpu}. It gets PTX "
+        "for ${nearest}, which the driver compiles on first use.")
+    else()
+      message(WARNING "The GPU of compute capability ${gpu} is too old for this nvcc, so the CPU "
+        "serves in its place. An older toolkit, from CUDA 12 on, may still have it.")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES chosen)
+  set(${result} "${chosen}" PARENT_SCOPE)
+endfunction()
