@@ -30,7 +30,7 @@ def test_a_trigger_acts_as_a_loop_of_ones_own_also_in_a_twin():
 
 
 def test_scenarios_quantiles_and_kept_series(command):
-    table = pd.DataFrame({"scenario": ["007", "a, b"], "mean_degree": [None, 14], "weight": [1, 3]})
+    table = pd.DataFrame({"scenario": ["007", "a, b"], "mean_degree": [None, 14]})
     study = tessera.sweep(
         "epidemic",
         parameters=TOWN,

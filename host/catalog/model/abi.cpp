@@ -17,7 +17,8 @@ constexpr uint64_t most_list_entries = uint64_t{1} << 16;
 constexpr uint64_t most_array_entries = uint64_t{1} << 26;
 constexpr uint64_t longest_side = uint64_t{1} << 40;
 constexpr uint64_t most_cells = uint64_t{1} << 60;
-constexpr uint64_t known_field_flags = 2 * TESSERA_FIELD_OVERLAY - 1;
+constexpr uint64_t known_parameter_flags = 2 * TESSERA_PARAMETER_NAMES_NUMBERS - 1;
+constexpr uint64_t known_field_flags = 2 * TESSERA_FIELD_NAMES_CATEGORIES - 1;
 
 void insist(bool holds, const std::string& owner, std::string_view otherwise) {
   if (!holds) throw failure(fmt::format("{} {}", owner, otherwise));
@@ -107,7 +108,7 @@ Parameter read_parameter(const tessera_parameter& abi, const std::string& place)
   const std::string owner = fmt::format("parameter '{}'", parameter.name);
   insist(abi.type >= TESSERA_PARAMETER_BOOL && abi.type <= TESSERA_PARAMETER_TABLE, owner,
          fmt::format("has the unknown type {}", abi.type));
-  parameter.flags = abi.flags & (TESSERA_PARAMETER_LIVE | TESSERA_PARAMETER_LOGARITHMIC);
+  parameter.flags = abi.flags & known_parameter_flags;
   if (parameter.is_number()) {
     insist(abi.minimum <= abi.maximum, owner, "has a minimum above its maximum");
     parameter.minimum = abi.minimum;

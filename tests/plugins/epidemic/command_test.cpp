@@ -54,7 +54,7 @@ TEST_F(EpidemicCommand, OwnRatesAreSetVariedAndChangedLikeParameters) {
 }
 
 TEST_F(EpidemicCommand, NodesCsvNamesInfectorsAndStartsAnotherRun) {
-  folder_.write("chain.csv", "source,target\n007,#tag\n#tag,\"Lee, B\"\n\"Lee, B\",=1\n");
+  folder_.write("chain.csv", "source,target\n007,#tag\n\"#tag\",\"Lee, B\"\n\"Lee, B\",=1\n");
   folder_.write("people.csv", "id,group,state\n007,0-17,I\n#tag,65+,\n=1,65+,R\n");
   const std::string run =
       "run epidemic --set graph=chain.csv --set p_infect=1 --set p_recover=1 --set trace=true ";
