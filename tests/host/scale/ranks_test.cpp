@@ -163,12 +163,12 @@ TEST_F(Launcher, OnlyRunsAndSweepsJoinRanks) {
 }
 
 TEST_F(Launcher, AnInteractiveShellOfSlurmIsNoRank) {
-  environment_.insert(environment_.end(), {"SLURM_STEP_NUM_TASKS=4", "SLURM_PTY_PORT=4242"});
+  environment_ = {"SLURM_STEP_NUM_TASKS=4", "SLURM_PTY_PORT=4242"};
   // The outer shell stands for srun's task, which reads from a terminal or, if nested, a pipe.
   const auto typed = [&](const std::string& before, const std::string& after) {
-    Command shell = command({});
-    const std::string task = "bash -c 'SLURM_TASK_PID=$$ \"$0\" run stir --json; exit' \"$0\"";
-    shell.arguments = {"bash", "-c", before + task + after, shell.arguments.front()};
+    Command shell = command(words_of("run stir --json"));
+    const std::string task = R"(bash -c 'SLURM_TASK_PID=$$ "$@"; exit' task "$@")";
+    shell.arguments = Words{"bash", "-c", before + task + after, "srun"} + shell.arguments;
     return run_process(shell, Seconds(60));
   };
   for (const char* launcher : {"", "PMIX_RANK=0 ", "PMI_SIZE=4 "})
