@@ -68,7 +68,8 @@ int follow_jobs(Cluster& cluster) {
 
 int run_on_ranks(std::span<char* const> arguments, const std::function<int()>& program) {
   return reporting_errors("", [&] {
-    const std::unique_ptr<Cluster> cluster = is_shared_by_ranks(arguments) ? Cluster::join(own_installation()) : nullptr;
+    const std::unique_ptr<Cluster> cluster =
+        is_shared_by_ranks(arguments) ? Cluster::join(own_installation()) : nullptr;
     if (!cluster) return program();
     if (cluster->leads()) {
       const int status = reporting_errors("", program);

@@ -76,7 +76,9 @@ Window::Window(uint32_t width, uint32_t height, double scale)
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "Tessera");
-  const auto points = [&](int pixels) { return static_cast<int>(pixels / screen.pixels_per_point); };
+  const auto points = [&](int pixels) {
+    return static_cast<int>(pixels / screen.pixels_per_point);
+  };
   window_ = glfwCreateWindow(points(width > 0 ? width : first_size(screen.width, scale_, 1280)),
                              points(height > 0 ? height : first_size(screen.height, scale_, 720)),
                              "Tessera", nullptr, nullptr);

@@ -73,7 +73,8 @@ Setup place_on_rank(Setup setup, const RankPlace& place) {
   if (setup.backend == Backend::cuda) {
     setup.device = static_cast<uint32_t>((setup.device + place.local_rank) % gpu_count());
   }
-  const unsigned cores = std::max(1U, cores_within_quota(std::thread::hardware_concurrency()) / place.local_size);
+  const unsigned cores =
+      std::max(1U, cores_within_quota(std::thread::hardware_concurrency()) / place.local_size);
   if (place.local_size > 1 && setup.threads->size() > cores) {
     setup.threads = std::make_shared<ThreadPool>(cores);
   }

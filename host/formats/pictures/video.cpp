@@ -39,7 +39,8 @@ const VideoFormat& video_format(const std::filesystem::path& path) {
       {".mov", yuv, h264},
       {".avi", yuv, h264},
       {".webm", yuv, {"libvpx-vp9 -crf 24 -b:v 0 -deadline realtime -cpu-used 6"}},
-      {".gif", "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none",
+      {".gif",
+       "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none",
        {"gif"}}};
   if (const auto index = index_of(formats, lower_case(path.extension().string()))) {
     return formats[*index];

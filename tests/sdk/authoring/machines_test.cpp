@@ -62,8 +62,10 @@ TEST_F(Machine, AnOldCMakeIsNamedBeforeAnythingIsInstalled) {
 
 TEST_F(Machine, VideoNeedsNoLibx264) {
   const std::string ffmpeg = host::find_program("ffmpeg").value_or("ffmpeg");
-  pretend("ffmpeg", "case \"$*\" in\n-encoders) echo ' V.S... mpeg4 MPEG-4';;\n*x264*) exit 1;;\n"
-                    "*) exec " + ffmpeg + " \"$@\";;\nesac");
+  pretend("ffmpeg",
+          "case \"$*\" in\n-encoders) echo ' V.S... mpeg4 MPEG-4';;\n*x264*) exit 1;;\n"
+          "*) exec " +
+              ffmpeg + " \"$@\";;\nesac");
   user_.home().write("noise.toml", "[model]\nequations = 'du/dt = normal()'\n");
   const auto film = [&](const char* video) {
     return attempt({tessera_program(), "run", "noise.toml", "--set", "size=16", "--steps", "4",
