@@ -185,7 +185,8 @@ TEST_F(Study, ArrayObservablesAreAveraged) {
   const std::string model = "percolation --set size=12 --set samples=3 --steps 2";
   said_by("sweep " + model + " --replicas 2 --out out");
   const auto sizes = [&](const std::string& replica) {
-    return json_of(words_of("run " + model + " --replica " + replica))["observables"]["size_histogram"]
+    return json_of(
+               words_of("run " + model + " --replica " + replica))["observables"]["size_histogram"]
         .get<std::vector<double>>();
   };
   const std::vector<double> first = sizes("0");

@@ -107,10 +107,11 @@ TEST_P(EpidemicTrace, WhereAllMeetEachCaseInfectsByItsInfectiousness) {
 
 // A case is infectious for 1/4 x 10 + 3/4 x (2 + 5) steps, whatever the stages around those.
 TEST_P(EpidemicTrace, TheReproductionNumberIsThatOfKermackAndMcKendrick) {
+  const std::string transitions =
+      "transitions=S -> E by I p_infect; S -> E by P p_infect; S -> E by A p_infect;"
+      "E -> A 1; E -> P 1; E -> P 1; E -> P 1; P -> I 0.5; I -> H 0.2; A -> R 0.1; H -> R 1";
   const NodeRun run = start(
-      {"nodes=60000", "p_edge=1", "p_infect=5e-6", "p_infected=0.02", "trace=true",
-       ("transitions=S -> E by I p_infect; S -> E by P p_infect; S -> E by A p_infect;"
-        "E -> A 1; E -> P 1; E -> P 1; E -> P 1; P -> I 0.5; I -> H 0.2; A -> R 0.1; H -> R 1")});
+      {"nodes=60000", "p_edge=1", "p_infect=5e-6", "p_infected=0.02", "trace=true", transitions});
   EXPECT_TRUE(std::isnan(run["reproduction"]));
   for (int step = 0; step < 40; ++step) {
     const double susceptible = run["S"];

@@ -154,7 +154,7 @@ int = {{ help = {1}, unit = {1}, categories = ["a", "b", "c", {1}] }}
   EXPECT_EQ(run["observables"][name], 3);
   EXPECT_EQ(read_table(folder_ / "odd/series.csv").columns.at(1), name);
   EXPECT_EQ(exists(folder_ / "odd/series.png"), find_program("gnuplot").has_value());
-  EXPECT_EQ(hash_of("run odd/run.toml"), run["state_hash"]);
+  EXPECT_EQ(hash_of("run odd/run.toml"), run["state_hash"].get<std::string>());
 }
 
 }  // namespace
