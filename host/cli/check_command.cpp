@@ -74,7 +74,9 @@ void check_model(const Arguments& arguments, const std::filesystem::path& plugin
   const std::vector<std::string> only = arguments.all("--only");
   const RunSpec given = read_spec(arguments);
   (void)resolve_values(model, "", given.parameters);
-  for (const InputFile& input : given.inputs) readable_file_size(input.file);
+  for (const InputFile& input : given.inputs) {
+    if (!input.file.empty()) readable_file_size(input.file);
+  }
   fmt::print("{}\n", model.name);
   std::string obstacle;
   for (const Check& check : all_checks()) {

@@ -59,7 +59,10 @@ WindowLaunch read_launch(const Arguments& arguments) {
   if (named != launch.spec.model && std::filesystem::is_directory(named, ignored)) {
     launch.result_folder = std::filesystem::absolute(named);
   }
-  for (const char* flag : {"--preset", "--set", "--input", "--changes", "--seed", "--replica"}) {
+  std::vector<std::string> flags{"--preset",  "--set",  "--input",
+                                 "--changes", "--seed", "--replica"};
+  for (const InputOption& option : input_options) flags.push_back(std::string("--") + option.key);
+  for (const std::string& flag : flags) {
     if (!arguments.has(flag)) continue;
     // It is no longer the run that was recorded.
     launch.result_folder.clear();

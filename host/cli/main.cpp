@@ -4,10 +4,12 @@
 #include <string_view>
 
 #include "host/base/error.hpp"
+#include "host/base/module.hpp"
 #include "host/catalog/loading/loader.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/ranks.hpp"
 #include "host/front/console.hpp"
+#include "host/front/location.hpp"
 #include "host/worker/server.hpp"
 
 namespace tessera::host {
@@ -48,5 +50,6 @@ int run_program(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace tessera::host;
   set_log_sink(print_log);
+  use_modules_of(own_installation());
   return run_on_ranks(std::span(argv, argc), [&] { return run_program(argc, argv); });
 }

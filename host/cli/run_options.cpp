@@ -20,23 +20,19 @@ void read_inputs(const Arguments& arguments, RunSpec& spec) {
   const auto halves = [](const std::string& text, const std::string& flag, const char* form) {
     const size_t equals = text.find('=');
     if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
-      throw bad_input(fmt::format("{} takes FIELD={}, not {}", flag, form, excerpt(text)));
+      throw bad_input(fmt::format("{} takes {}, not {}", flag, form, excerpt(text)));
     }
     return std::pair(text.substr(0, equals), text.substr(equals + 1));
   };
   for (const std::string& text : arguments.all("--input")) {
-    const auto [field, file] = halves(text, "--input", "FILE");
+    const auto [field, file] = halves(text, "--input", "FIELD=FILE");
     spec.set_input(field, file);
   }
-  for (const auto& [key, member] : input_options) {
-    const std::string flag = std::string("--") + key;
+  for (const InputOption& option : input_options) {
+    const std::string flag = std::string("--") + option.key;
     for (const std::string& text : arguments.all(flag)) {
-      const auto [field, value] = halves(text, flag, "VALUE");
-      const auto input = std::ranges::find(spec.inputs, field, &InputFile::field);
-      if (input == spec.inputs.end()) {
-        throw bad_input(fmt::format("{} {} needs --input {}=FILE", flag, text, field));
-      }
-      (*input).*member = value;
+      const auto [name, value] = halves(text, flag, option.form);
+      input_named(spec.inputs, name).*option.member = value;
     }
   }
 }
@@ -88,28 +84,29 @@ Option slice_option() {
 
 Options spec_options() {
   using Count = Option::Count;
-  return {
+  Options options{
       {"MODEL", "", "A model's name, a model file or a run file (FILE.toml)", Count::required},
       {"--preset", "NAME", "Start from one of the model's presets"},
       {"--set", "KEY=VALUE", "Set a parameter; size=N sets every side", Count::repeated},
       {"--input", "FIELD=FILE",
-       "Start a field from .npy, .asc, .rle, an image, a TIFF stack or a fields.h5",
+       "Start a field from .npy, .asc, .rle, an image, a GeoTIFF, a TIFF stack or a fields.h5",
        Count::repeated},
-      {"--place", "FIELD=X,Y[,Z]",
-       "Put that input's top left corner there in the grid; or FIELD=centre", Count::repeated},
-      {"--surround", "FIELD=VALUE", "Fill the grid around a placed input (default: 0)",
-       Count::repeated},
-      {"--mask", "FIELD=black|white", "Take that colour of its picture as 1, and the other as 0",
-       Count::repeated},
-      {"--changes", "FILE.csv", "Timed changes: a column `step`, and one for each parameter",
-       Count::repeated},
-      {"--steps", "N", "Steps to take at most, or until-finished (default: the model's own count)"},
-      {"--seed", "S", "Seed of the random numbers (default: 1)"},
-      {"--replica", "R", "Which independent repeat under that seed (default: 0)"},
-      {"--every", "N", "Store the observables at step 0, every N steps and at the end"},
-      {"--average-from", "STEP", "Also report means and variances over time from this step on"},
-      slice_option(),
   };
+  for (const InputOption& option : input_options)
+    options.push_back({std::string("--") + option.key, option.form, option.help, Count::repeated});
+  return options +
+         Options{
+             {"--changes", "FILE.csv", "Timed changes: a column `step`, and one for each parameter",
+              Count::repeated},
+             {"--steps", "N",
+              "Steps to take at most, or until-finished (default: the model's own count)"},
+             {"--seed", "S", "Seed of the random numbers (default: 1)"},
+             {"--replica", "R", "Which independent repeat under that seed (default: 0)"},
+             {"--every", "N", "Store the observables at step 0, every N steps and at the end"},
+             {"--average-from", "STEP",
+              "Also report means and variances over time from this step on"},
+             slice_option(),
+         };
 }
 
 std::optional<uint64_t> read_steps(const Arguments& arguments) {

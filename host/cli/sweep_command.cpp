@@ -142,7 +142,9 @@ int sweep_model(const Arguments& arguments) {
   }
   if (!arguments.has("--out")) throw bad_input("a sweep needs --out DIR for its results");
   if (spec.frames) note("a sweep stores no frames; --mean-field averages the final fields");
-  if (!spec.sweep.has_points() && spec.sweep.mean_fields.empty() && !spec.inputs.empty()) {
+  if (!spec.sweep.has_points() && spec.sweep.mean_fields.empty() &&
+      std::ranges::any_of(spec.inputs,
+                          [](const InputFile& input) { return !input.file.empty(); })) {
     note("for a map of how often each cell ends in a state, add --mean-field FIELD=CATEGORY,...");
   }
 

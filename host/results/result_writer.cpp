@@ -95,7 +95,7 @@ void ResultWriter::write_maps(Simulation& simulation) const {
   for (const size_t field : mapped_fields(simulation)) {
     const std::string& name = simulation.info().fields[field].name;
     const Raster raster = raster_of(simulation, field);
-    write_geotiff(folder_.stage(name + ".tif"), raster);
+    if (can_write_geotiff()) write_geotiff(folder_.stage(name + ".tif"), raster);
     write_esri_ascii(folder_.stage(name + ".asc"), raster);
   }
 }

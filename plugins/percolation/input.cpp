@@ -85,18 +85,32 @@ void check_periodic(const Lattice& lattice) {
 }
 
 /// A scan that is not segmented, or whose labels are 1 and 2, would be analysed as solid.
-void warn_of_doubtful_sites(const tessera::Host& host, std::span<const double> sites) {
-  const auto is_occupied = [](double value) { return value != 0 && !std::isnan(value); };
-  const auto first = std::ranges::find_if(sites, is_occupied);
-  if (first == sites.end()) return;
-  const bool has_levels = std::ranges::any_of(
-      sites, [&](double value) { return is_occupied(value) && value != *first; });
-  if (std::ranges::all_of(sites, is_occupied)) {
-    host.warn("the input 'sites' holds no 0, so every site is occupied; make the empty ones 0");
-  } else if (has_levels) {
-    host.warn(
-        "the input 'sites' has several levels, and all but 0 count as occupied; --mask sites=white "
-        "cuts a picture at middle grey instead");
+void tell_what_is_occupied(const tessera::Host& host, std::span<const double> sites) {
+  std::uint64_t occupied = 0;
+  bool has_zero = false;
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  for (const double value : sites) {
+    has_zero = has_zero || value == 0;
+    if (value == 0 || std::isnan(value)) continue;
+    ++occupied;
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  if (occupied == 0)
+    return host.warn("the input 'sites' holds only 0 or no data, so no site is occupied");
+  const std::string levels =
+      least == most ? tessera::text(most) : tessera::text(least, " to ", most);
+  const char* const advice = "; --threshold sites=VALUE or --label sites=VALUE says which are";
+  const double percent = std::round(1000.0 * occupied / sites.size()) / 10;
+  host.note(tessera::text("took as occupied the ", occupied, " of ", sites.size(), " sites (",
+                          percent, "%) that are not 0; they hold ", levels));
+  if (!has_zero) {
+    host.warn(tessera::text("the input 'sites' holds no 0, so every site",
+                            occupied < sites.size() ? " with data" : "", " is occupied", advice));
+  } else if (least != most) {
+    host.warn(tessera::text("the input 'sites' has several levels, ", levels,
+                            ", and all of them count as occupied", advice));
   }
 }
 
@@ -139,7 +153,7 @@ Input read_input(tessera::Setup& setup) {
   check_size(lattice);
   if (lattice.periodic) check_periodic(lattice);
   if (picture == nullptr) return {lattice, {}};
-  if (!lattice.bonds) warn_of_doubtful_sites(setup.host, {picture->values, lattice.sites()});
+  if (!lattice.bonds) tell_what_is_occupied(setup.host, {picture->values, lattice.sites()});
   return {lattice, planes_of(*picture, lattice)};
 }
 

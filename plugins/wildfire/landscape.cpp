@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "hills.hpp"
 
@@ -142,14 +143,22 @@ void Landscape::take_fuels(tessera::Prepare& grid, const FuelTable& table) {
 void Landscape::take_elevations(tessera::Prepare& grid) {
   constexpr double kUndeclaredVoid = -32768;
   constexpr double kHighest = 1e7;
+  constexpr double kBeyondEarth = 9000;
+  bool may_warn = grid.input("elevation") != nullptr;
   const tessera::Prepare::ValueAt elevation_at = grid.starting("elevation");
   elevations_.reserve(fuels_.size());
   for_each_cell([&](int x, int y) {
     const double metres = elevation_at(x, y);
-    if (std::abs(metres) > kHighest || metres == kUndeclaredVoid) {
-      throw tessera::invalid("the elevation at ", x, ",", y, " is ", metres,
-                             " m; if that stands for no data, make it the file's NODATA value");
-    }
+    const auto doubt = [&] {
+      return tessera::text(
+          "the elevation at ", x, ",", y, " is ", metres,
+          " m; if that stands for no data, make it the file's NODATA value, or give "
+          "--nodata elevation=",
+          metres);
+    };
+    if (std::abs(metres) > kHighest || metres == kUndeclaredVoid) throw tessera::invalid(doubt());
+    if (std::abs(metres) > kBeyondEarth && metres != kNoData && std::exchange(may_warn, false))
+      grid.host().warn(doubt());
     if (metres == kNoData) fuels_[index(x, y)] = kUnmapped;
     elevations_.push_back(metres == kNoData ? NAN : static_cast<float>(metres));
   });

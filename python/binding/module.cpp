@@ -10,6 +10,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "host/base/module.hpp"
 #include "host/catalog/model/json.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
@@ -84,6 +85,7 @@ void bind_messages(nb::module_& module) {
 }
 
 Catalog catalog_of(const path& bin, const std::vector<path>& plugins, const std::string& wanted) {
+  use_modules_of({bin});
   Catalog catalog = discover_plugins(plugins, {bin}, wanted);
   catalog.report_problems();
   return catalog;
@@ -95,6 +97,11 @@ void bind_models(nb::module_& module) {
     std::vector<std::string> keys;
     const RunSpec spec;
     RunSpec::for_each_member(spec, [&](const char* key, auto&&...) { keys.emplace_back(key); });
+    return keys;
+  });
+  module.def("input_options", [] {
+    std::vector<std::string> keys;
+    for (const InputOption& option : input_options) keys.emplace_back(option.key);
     return keys;
   });
   nb::class_<RunSpec>(module, "Spec")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,11 +68,16 @@ def settings(model: Model, values: Any, name: str = "parameters") -> Table:
     return {key: _setting(model, key, value) for key, value in _mapping(values, name).items()}
 
 
+def _is_options(value: object) -> bool:
+    """For a file that a parameter, a run file or a scenario names."""
+    return isinstance(value, Mapping) and bool(value) and set(value) <= set(_core.input_options())
+
+
 def _field_inputs(inputs: Any) -> Table:
     def converted(field: str, value: Any) -> Any:
         if isinstance(value, Mapping) and "file" in value:
             return {**value, "file": _file(field, value["file"], "raster")}
-        return _file(field, value, "raster")
+        return dict(value) if _is_options(value) else _file(field, value, "raster")
 
     return {field: converted(field, value) for field, value in _mapping(inputs, "inputs").items()}
 
@@ -103,7 +109,11 @@ def _scenario(model: Model, row: Any) -> Table:
 
     cells = {k: v for k, v in row.items() if _is_list(v) or not pd.isna(v)}
     name, weight = cells.pop("scenario", None), cells.pop("weight", None)
-    inputs = {key[6:]: cells.pop(key) for key in list(cells) if key.startswith("input.")}
+    inputs: dict[str, Table] = {}
+    for key in list(cells):
+        option, _, file = key.partition(".")
+        if file and option in ["input", *_core.input_options()]:
+            inputs.setdefault(file, {})["file" if option == "input" else option] = cells.pop(key)
     return {
         "name": None if name is None else str(name),
         "weight": weight,
@@ -174,7 +184,12 @@ class Recipe:
             document.get("sweep", {}).get("vary", {}).pop(name, None)
             if name in document.get("record", {}).get("defaults", []):
                 document["record"]["defaults"].remove(name)
-        document.setdefault("inputs", {}).update(_field_inputs(keys.pop("inputs", {})))
+        inputs = document.setdefault("inputs", {})
+        for name, value in _field_inputs(keys.pop("inputs", {})).items():
+            earlier = inputs.get(name, {}) if _is_options(value) else None
+            if earlier is not None:
+                value = (earlier if isinstance(earlier, dict) else {"file": earlier}) | value
+            inputs[name] = value
         changes = keys.pop("change", [])
         for change in changes if _is_list(changes) else [changes]:
             document.setdefault("change", []).append(_change(self.model, change))
@@ -204,12 +219,13 @@ class Recipe:
         if not by_node:
             return
         with _inputs.temporary_folder(self.held_files()) as folder:
-            without_inputs = parse_spec(self.document | {"inputs": {}}, self.folder, folder)
+            options = {k: v for k, v in self.document["inputs"].items() if _is_options(v)}
+            without_inputs = parse_spec(self.document | {"inputs": options}, self.folder, folder)
             trial = _core.Session(self.model._loaded, without_inputs, _core.Job("cpu", 0, 0, None))
         _core.take_messages()  # the run itself will say the same
         for file in by_node:
             nodes = trial.node_ids() or map(str, range(len(file.ids)))
-            if unknown := set(file.ids).difference(nodes):
+            if unknown := {unicodedata.normalize("NFC", node) for node in file.ids} - set(nodes):
                 raise InputError(f"there is no node {min(unknown)!r}")
 
     def held_files(self) -> list[HeldFile]:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiled/generator.hpp"
+#include "host/formats/text/unicode.hpp"
 #include "host/formats/text/words.hpp"
 #include "host/tools/import/ready.hpp"
 #include "language/language.hpp"

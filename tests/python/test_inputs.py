@@ -147,3 +147,17 @@ def test_a_refused_save_leaves_no_inputs():
     with pytest.raises(InputError, match="final.png"):
         Simulation("gray-scott", inputs={"v": np.eye(4)}).save("taken")
     assert os.listdir("taken") == ["final.png"]
+
+
+def test_options_say_how_a_file_is_read():
+    Path("contacts.dat").write_text("20 1 2\n40 1 2\n60 2 3\n")
+    sim = Simulation(
+        "epidemic",
+        parameters={"graph": "contacts.dat", "infected": [1]},
+        inputs={"graph": {"columns": [2, 3]}, "state": {1: 1, 2: 0, 3: 0}},
+    )
+    assert sim["state"].tolist() == [1, 0, 0]
+    scan = {"sites": {"file": np.array([[1, 2, 2, 3]]), "threshold": 3}}
+    rows = pd.DataFrame({"threshold.sites": [2, None]})
+    runs = tessera.sweep("percolation", inputs=scan, scenarios=rows).runs
+    assert runs["largest"].tolist() == [3, 1]

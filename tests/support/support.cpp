@@ -7,9 +7,17 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "host/base/module.hpp"
 #include "host/front/location.hpp"
 
 namespace tessera::test {
+namespace {
+
+// Each test program is a front end of its own.
+[[maybe_unused]] const bool knows_its_modules =
+    (host::use_modules_of(host::own_installation()), true);
+
+}  // namespace
 
 // Asks the driver directly, so that a fault in the host cannot turn GPU tests into skips.
 bool has_gpu() {

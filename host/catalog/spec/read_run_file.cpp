@@ -278,25 +278,34 @@ class RunFileReader {
   [[nodiscard]] std::vector<Setting> settings(const toml::table& table) const {
     std::vector<Setting> all;
     for (const Entry& entry : entries(table)) {
+      if (entry.node->is_table() && entry.node->as_table()->contains("file")) {
+        throw wrong(
+            *entry.node,
+            fmt::format(
+                "{0} takes a file's name; its options go under [inputs], as {0} = {{ ... }}",
+                entry.key));
+      }
       all.push_back({entry.key, typed(entry), place(*entry.node), folder_});
     }
     return all;
   }
 
-  // A file's name, or a table of that and options.
+  // A file's name, or a table of that, options or both.
   [[nodiscard]] InputFile input(const Entry& entry) const {
     const toml::table& options = entry.node->is_table() ? *entry.node->as_table() : no_table_;
     InputFile input{entry.key};
     std::vector<std::string> keys{"file"};
-    for (const auto& [key, member] : input_options) {
-      keys.emplace_back(key);
+    for (const InputOption& option : input_options) {
+      const std::string& key = keys.emplace_back(option.key);
       const toml::node* node = options.get(key);
       if (node == nullptr) continue;
-      input.*member = node->is_array() ? join(list({key, node}), ",") : typed({key, node});
+      input.*option.member = node->is_array() ? join(list({key, node}), ",") : typed({key, node});
     }
     allow_keys(options, keys);
-    if (entry.node->is_table() && !options.contains("file"))
+    if (entry.node->is_table() && !options.contains("file")) {
+      if (input != InputFile{entry.key}) return input;
       throw wrong(*entry.node, entry.key + " needs a file's name");
+    }
     input.file = file(entry.node->is_table() ? Entry{"file", options.get("file")} : entry);
     return input;
   }
@@ -352,8 +361,7 @@ class RunFileReader {
                       settings(table(item, "set")),
                       {},
                       place(item)};
-    for (const Entry& entry : entries(table(item, "inputs")))
-      scenario.inputs.push_back({entry.key, file(entry)});
+    take(item, "inputs", scenario.inputs);
     return scenario;
   }
 
@@ -433,7 +441,9 @@ ModelText model_file_of(const std::filesystem::path& run_file, const std::string
   try {
     const std::filesystem::path file =
         typed_path(model, typed_path(run_file.string()).parent_path());
-    ModelText source{file, read_text(file)};
+    LineReader reader(file, small_text_limit);
+    ModelText source{file, reader.rest()};
+    reader.remarks().tell_of(file.string());
     if (!is_model_text(source.text)) throw bad_file(file, "it has no [model] table");
     return source;
   } catch (const Error& error) {
@@ -469,7 +479,9 @@ RunSpec parse_run_file(std::string_view text, const std::filesystem::path& file)
 }
 
 RunSpec read_run_file(const std::filesystem::path& file) {
-  std::string text = read_text(file, run_file_limit);
+  LineReader reader(file, run_file_limit);
+  std::string text = reader.rest();
+  reader.remarks().tell_of(file.string());
   if (is_model_text(text)) {
     const std::string path = typed_path(file.string());
     return {.model = path, .source = {path, std::move(text)}};

@@ -4,25 +4,22 @@
 #include <algorithm>
 
 #include "host/catalog/spec/run_spec.hpp"
+#include "host/formats/rasters/sidecars.hpp"
 #include "host/formats/text/file_hash.hpp"
 #include "host/formats/text/text_file.hpp"
-#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {
 
 using std::filesystem::path;
 
-// The recorded .prj that was read along with the file; empty if none was.
-std::string prj_in(const RunRecord& record, const path& file) {
+// The recorded files that were read along with this one.
+std::vector<path> sidecars_in(const RunRecord& record, const path& file) {
+  std::vector<path> sidecars;
   for (const auto& entry : record.sha256) {
-    const path other = entry.first;
-    if (other != file && is_prj(other) && other.parent_path() == file.parent_path() &&
-        (other.stem() == file.stem() || other.stem() == file.stem().stem())) {
-      return other;
-    }
+    if (!is_sidecar(file) && is_sidecar_of(entry.first, file)) sidecars.emplace_back(entry.first);
   }
-  return "";
+  return sidecars;
 }
 
 // A renamed project keeps some end of each path, below some folder above the results.
@@ -46,7 +43,12 @@ path where_it_is_now(const path& file, const std::string& sha256, const path& fo
 
 }  // namespace
 
-bool is_prj(const path& file) { return lower_case(file.extension().string()) == ".prj"; }
+void record_file(RunRecord& record, const path& file, bool has_sidecars) {
+  if (record.sha256.contains(file)) return;
+  record.sha256[file] = file_sha256(file);
+  if (!has_sidecars) return;
+  for (const path& sidecar : sidecars_of(file)) record.sha256[sidecar] = file_sha256(sidecar);
+}
 
 std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& now) {
   std::vector<std::string> sentences;
@@ -61,10 +63,12 @@ std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& 
     const auto recorded = earlier.sha256.find(file);
     if (recorded == earlier.sha256.end()) continue;
     if (recorded->second != hash) tell(file, "changed");
-    const std::string had = prj_in(earlier, file);
-    const std::string has = prj_in(now, file);
-    if (!had.empty() && had != has) tell(had, "gone");
-    if (had.empty() && !has.empty() && !earlier.plugin_sha256.empty()) tell(has, "appeared");
+    for (const path& had : sidecars_in(earlier, file)) {
+      if (!now.sha256.contains(had)) tell(had, "gone");
+    }
+    for (const path& has : sidecars_in(now, file)) {
+      if (!earlier.sha256.contains(has) && !earlier.plugin_sha256.empty()) tell(has, "appeared");
+    }
   }
   return sentences;
 }
@@ -97,12 +101,15 @@ void find_moved_inputs(RunSpec& spec, const path& folder) {
       std::replace(axis.values.begin(), axis.values.end(), file, now);
   };
   for (const auto& [file, hash] : recorded.sha256) {
-    if (is_prj(file)) continue;
+    const auto owns_it = [&file = file](const auto& other) {
+      return !is_sidecar(other.first) && is_sidecar_of(file, other.first);
+    };
+    if (std::ranges::any_of(recorded.sha256, owns_it)) continue;
     const path now = where_it_is_now(file, hash, weakly_canonical(absolute(folder / ".")));
     if (now == file) continue;
     move(file, now);
-    const path prj = prj_in(recorded, file);
-    if (!prj.empty()) move(prj, now.parent_path() / prj.filename());
+    for (const path& sidecar : sidecars_in(recorded, file))
+      move(sidecar, now.parent_path() / sidecar.filename());
   }
 }
 

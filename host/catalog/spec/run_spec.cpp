@@ -6,8 +6,6 @@
 
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
-#include "host/formats/rasters/raster.hpp"
-#include "host/formats/text/file_hash.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
@@ -52,18 +50,15 @@ RunSpec resolved_spec(RunSpec spec, const ModelDescriptor& model, const Values& 
   keep_unset(model, values, spec);
   spec.steps = spec.steps.value_or(model.default_steps);
   spec.record = {model.version};
-  const auto remember = [&](const std::filesystem::path& file) {
+  const auto remember = [&](const std::filesystem::path& file, bool has_sidecars) {
     std::error_code ignored;
-    if (is_regular_file(file, ignored)) spec.record.sha256[file] = file_sha256(file);
+    if (is_regular_file(file, ignored)) record_file(spec.record, file, has_sidecars);
   };
   for (size_t index = 0; index < values.size(); ++index) {
-    if (model.parameters[index].is_file()) remember(values[index].text);
+    const Parameter& parameter = model.parameters[index];
+    if (parameter.is_file()) remember(values[index].text, parameter.type == ParameterType::image);
   }
-  for (const InputFile& input : spec.inputs) {
-    remember(input.file);
-    if (!spec.record.sha256.contains(input.file)) continue;
-    if (const auto prj = prj_read_with(input.file)) remember(*prj);
-  }
+  for (const InputFile& input : spec.inputs) remember(input.file, true);
   return spec;
 }
 

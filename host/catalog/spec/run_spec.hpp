@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -8,24 +7,9 @@
 #include <vector>
 
 #include "host/catalog/model/descriptors.hpp"
+#include "host/formats/text/input_file.hpp"
 
 namespace tessera::host {
-
-/// A field's starting values.
-struct InputFile {
-  std::string field;
-  std::filesystem::path file;  ///< absolute
-  // As they are typed, or empty.
-  std::string place;     ///< "centre", "X,Y" or "X,Y,Z": where it lies in a larger grid
-  std::string surround;  ///< the value of the cells around it there
-  std::string mask;      ///< "black" or "white": what becomes 1 in a picture, as the rest becomes 0
-
-  bool operator==(const InputFile&) const = default;
-};
-
-/// By these names a run file gives them, and with "--" in front the command line.
-inline constexpr std::array<std::pair<const char*, std::string InputFile::*>, 3> input_options{
-    {{"place", &InputFile::place}, {"surround", &InputFile::surround}, {"mask", &InputFile::mask}}};
 
 /// Sets every cell of the picture within `radius` of the line from (x, y) to (to_x, to_y).
 /// Radius 0 is one cell wide. What lies outside the picture is cut off. In a volume the line
@@ -74,7 +58,7 @@ struct Scenario {
   std::string name;  ///< empty for its number, from 1
   double weight = 1;
   std::vector<Setting> set;
-  std::vector<InputFile> inputs;  ///< without options, which are those of the spec's input
+  std::vector<InputFile> inputs;  ///< laid over those of the spec
   std::string source;
 };
 
@@ -148,8 +132,8 @@ struct RunSpec {
   std::string model;  ///< its name, or the path of its model file
   std::string preset;
   std::vector<Setting> parameters;  ///< later ones win, so flags are appended
-  std::vector<InputFile> inputs;
-  std::optional<uint64_t> steps;  ///< none: the model's own count
+  std::vector<InputFile> inputs;    ///< of fields; and without a file, how other files are read
+  std::optional<uint64_t> steps;    ///< none: the model's own count
   uint64_t seed = 1;
   uint64_t replica = 0;
   std::optional<uint64_t> every;
@@ -196,15 +180,15 @@ struct RunSpec {
 [[nodiscard]] RunSpec resolved_spec(RunSpec spec, const ModelDescriptor& model,
                                     const Values& values);
 
+/// Records the file's hash, and for a raster or an image those of the files read along with it.
+void record_file(RunRecord& record, const std::filesystem::path& file, bool has_sidecars);
+
 /// A sentence for each way in which `now` differs from the record of an `earlier` run: the files
 /// read, or the plugin's version.
 [[nodiscard]] std::vector<std::string> differences(const RunRecord& earlier, const RunRecord& now);
 
 /// Whether the text's file is still there, and holds another text.
 [[nodiscard]] bool has_changed(const ModelText& source);
-
-/// Such a file is recorded along with the ESRI ASCII grid that it lies beside.
-[[nodiscard]] bool is_prj(const std::filesystem::path& file);
 
 /// Points the spec at the recorded files that have moved along with its result folder, or into it.
 void find_moved_inputs(RunSpec& spec, const std::filesystem::path& folder);

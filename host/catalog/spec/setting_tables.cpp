@@ -34,10 +34,11 @@ std::optional<std::string> name_meant(const std::string& heading,
 
 class SettingTable {
  public:
-  /// `own` are the columns that are no parameters. `input.` stands for all that begin with it.
-  SettingTable(const std::filesystem::path& file, const ModelDescriptor& model, const RunSpec& spec,
+  /// `own` are the columns that are no parameters. `input.` stands for all that begin with it,
+  /// or with an input's option, as `band.fuel` does.
+  SettingTable(const InputFile& input, const ModelDescriptor& model, const RunSpec& spec,
                std::vector<std::string> own, TableRules rules)
-      : file_(file), model_(model), own_(std::move(own)), table_(read_table(file, rules)) {
+      : file_(input.file), model_(model), own_(std::move(own)), table_(read_table(input, rules)) {
     if (const auto naming = naming_parameter(model)) {
       numbers_ = names_in(resolve_values(model, spec.preset, spec.parameters)[*naming].text);
       const auto column = std::ranges::find(table_.columns, model.parameters[*naming].name);
@@ -46,12 +47,12 @@ class SettingTable {
                           std::back_inserter(numbers_));
       }
     }
-    for (const std::string& remark : table_.notes) note(file.string() + ": " + remark);
+    table_.remarks.tell_of(file_.string());
     if (table_.lines.empty()) throw bad_file(file_, "the table has a header, but no rows");
-    std::set<std::pair<Role, std::string>> seen;
+    std::set<std::tuple<Role, std::string, const InputOption*>> seen;
     for (size_t column = 0; column < table_.columns.size(); ++column) {
       const Column& found = columns_.emplace_back(identify(column));
-      if (found.role != Role::ignored && !seen.emplace(found.role, found.name).second)
+      if (found.role != Role::ignored && !seen.emplace(found.role, found.name, found.option).second)
         throw bad_file(file_, fmt::format("two columns give {}", found.name));
     }
     if (std::ranges::count(columns_, Role::parameter, &Column::role) +
@@ -80,8 +81,8 @@ class SettingTable {
   [[nodiscard]] std::vector<Setting> settings(size_t row) const {
     std::vector<Setting> all;
     for (size_t column = 0; column < columns_.size(); ++column) {
-      const auto& [role, name] = columns_[column];
-      if (role != Role::parameter) continue;
+      const std::string& name = columns_[column].name;
+      if (columns_[column].role != Role::parameter) continue;
       const std::string value = cell(row, column, parameter_named(model_, name).is_number());
       if (!value.empty()) all.push_back({name, value, place(row), file_.parent_path()});
     }
@@ -91,9 +92,17 @@ class SettingTable {
   [[nodiscard]] std::vector<InputFile> inputs(size_t row) const {
     std::vector<InputFile> all;
     for (size_t column = 0; column < columns_.size(); ++column) {
-      const std::string value = cell(row, column, false);
-      if (columns_[column].role != Role::input || value.empty()) continue;
-      all.push_back({columns_[column].name, typed_path(value, file_.parent_path())});
+      const auto& [role, name, option] = columns_[column];
+      const bool is_number =
+          option != nullptr && std::string_view(option->form).ends_with("=VALUE");
+      const std::string value = cell(row, column, is_number);
+      if (role != Role::input || value.empty()) continue;
+      InputFile& input = input_named(all, name);
+      if (option != nullptr) {
+        input.*option->member = value;
+      } else {
+        input.file = typed_path(value, file_.parent_path());
+      }
     }
     return all;
   }
@@ -103,6 +112,7 @@ class SettingTable {
   struct Column {
     Role role = Role::ignored;
     std::string name;
+    const InputOption* option = nullptr;  ///< of an input; null for its file
   };
 
   // As it would be typed. R writes NA for an empty cell.
@@ -129,6 +139,13 @@ class SettingTable {
       return {Role::input, name_meant(field, names_of(model_.fields)).value_or(field)};
     }
     std::vector<std::string> names = names_of(model_.parameters);
+    for (const InputOption& option : input_options) {
+      const std::string prefix = std::string(option.key) + ".";
+      if (!lower.starts_with(prefix) || std::ranges::count(own_, input_prefix) == 0) continue;
+      std::ranges::move(names_of(model_.fields), std::back_inserter(names));
+      const std::string name = heading.substr(prefix.size());
+      return {Role::input, name_meant(name, names).value_or(name), &option};
+    }
     if (index_of(model_.parameters, "width") && index_of(model_.parameters, "height") &&
         !index_of(model_.parameters, "size"))
       names.emplace_back("size");
@@ -166,7 +183,8 @@ class SettingTable {
 
 std::vector<Change> read_changes(const std::filesystem::path& file, const ModelDescriptor& model,
                                  const RunSpec& spec) {
-  const SettingTable table(file, model, spec, {"step"}, {.keeps_case = true});
+  const SettingTable table(with_options(spec.inputs, changes_input, file), model, spec, {"step"},
+                           {.keeps_case = true});
   std::vector<Change> changes;
   for (size_t row = 0; row < table.rows(); ++row) {
     const std::optional<std::string> step = table.own(row, "step", true);
@@ -196,8 +214,8 @@ RunSpec with_change_tables_read(RunSpec spec, const ModelDescriptor& model) {
 }
 
 std::vector<Scenario> read_scenarios(const RunSpec& spec, const ModelDescriptor& model) {
-  const SettingTable table(spec.sweep.scenario_file, model, spec,
-                           {"scenario", "weight", std::string(input_prefix)},
+  const SettingTable table(with_options(spec.inputs, scenarios_input, spec.sweep.scenario_file),
+                           model, spec, {"scenario", "weight", std::string(input_prefix)},
                            {.keeps_case = true, .rows_have_names = true});
   std::vector<Scenario> scenarios;
   for (size_t row = 0; row < table.rows(); ++row) {

@@ -6,6 +6,10 @@
 
 namespace tessera::host {
 
+/// The names under which a spec's `inputs` have the options for reading these.
+inline constexpr const char* changes_input = "changes";
+inline constexpr const char* scenarios_input = "scenarios";
+
 /// The spec with the rows of its change tables among its changes, in place of those files.
 [[nodiscard]] RunSpec with_change_tables_read(RunSpec spec, const ModelDescriptor& model);
 

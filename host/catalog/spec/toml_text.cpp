@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/formats/text/byte_reader.hpp"
+#include "host/formats/text/unicode.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {

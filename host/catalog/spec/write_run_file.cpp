@@ -57,14 +57,15 @@ std::string section(const std::string& heading, const std::vector<std::string>& 
 }
 
 std::string input_line(const InputFile& input) {
-  std::string options;
-  for (const auto& [key, member] : input_options) {
-    if (!(input.*member).empty())
-      options += fmt::format(", {} = {}", key, toml_string(input.*member));
-  }
   const std::string file = toml_string(input.file.string());
-  return toml_key(input.field) + " = " +
-         (options.empty() ? file : "{ file = " + file + options + " }");
+  std::vector<std::string> parts;
+  for (const InputOption& option : input_options) {
+    if (!(input.*option.member).empty())
+      parts.push_back(fmt::format("{} = {}", option.key, toml_string(input.*option.member)));
+  }
+  if (parts.empty()) return toml_key(input.field) + " = " + file;
+  if (!input.file.empty()) parts.insert(parts.begin(), "file = " + file);
+  return toml_key(input.field) + " = { " + join(parts) + " }";
 }
 
 std::string stroke_line(const Stroke& stroke) {

@@ -44,7 +44,7 @@ void add_assignment(Message& message, const LoadedModel& model, const Setup& set
   message.add(uint64_t{setup.inputs.size()});
   for (const InputFile& input : setup.inputs) {
     message.add(input.field, input.file.string());
-    for (const auto& option : input_options) message.add(input.*option.second);
+    for (const auto& option : input_options) message.add(input.*option.member);
   }
   // A pool of the default size stands for "all cores", which may be more on another rank.
   const unsigned threads = setup.threads->size() == ThreadPool().size() ? 0 : setup.threads->size();
@@ -62,7 +62,7 @@ Assignment read_assignment(MessageReader& message) {
   for (InputFile& input : setup.inputs) {
     message.read(input.field);
     input.file = message.next<std::string>();
-    for (const auto& option : input_options) message.read(input.*option.second);
+    for (const auto& option : input_options) message.read(input.*option.member);
   }
   message.read(setup.seed, setup.replica, setup.backend, setup.device, setup.flags);
   setup.threads = std::make_shared<ThreadPool>(message.next<unsigned>());

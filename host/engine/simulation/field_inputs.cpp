@@ -21,27 +21,17 @@ std::string text_of(Triple cells, bool with_third, const char* between) {
   return with_third ? fmt::format("{}{}{}", text, between, cells[2]) : text;
 }
 
-Error bad_option(const InputFile& input, const char* option, const std::string& text,
-                 const char* wanted) {
-  return bad_input(fmt::format("the input '{}': {} is {}, but must be {}", input.field, option,
-                               excerpt(text), wanted));
-}
-
 /// X, Y and perhaps Z; none for the centre.
 std::vector<uint64_t> stated_corner(const InputFile& input) {
   const std::string text = lower_case(trim(input.place));
   std::vector<uint64_t> corner;
   if (text.empty() || text == "centre" || text == "center") return corner;
-  for (size_t begin = 0; begin <= text.size();) {
-    const size_t end = std::min(text.find(',', begin), text.size());
-    const auto count = parse_count(trim(std::string_view(text).substr(begin, end - begin)));
-    corner.push_back(count.value_or(UINT64_MAX));
-    begin = end + 1;
-  }
+  for (const std::string& part : option_parts(text))
+    corner.push_back(parse_count(part).value_or(UINT64_MAX));
   if (corner.size() >= 2 && corner.size() <= 3 && std::ranges::max(corner) < uint64_t{1} << 40)
     return corner;
-  throw bad_option(input, "place", input.place,
-                   "centre, or X,Y in whole numbers from 0, or X,Y,Z in a volume");
+  throw input.bad_option("place", input.place,
+                         "centre, or X,Y in whole numbers from 0, or X,Y,Z in a volume");
 }
 
 Triple corner_or_origin(const InputFile& input) {
@@ -54,22 +44,7 @@ double stated_surround(const InputFile& input) {
   if (input.surround.empty()) return 0;
   const auto value = parse_number(trim(input.surround));
   if (value && !std::isinf(*value)) return *value;
-  throw bad_option(input, "surround", input.surround, "a number");
-}
-
-std::optional<bool> stated_white_is_one(const InputFile& input) {
-  const std::string text = lower_case(trim(input.mask));
-  if (text.empty()) return std::nullopt;
-  if (text == "white" || text == "black") return text == "white";
-  throw bad_option(input, "mask", input.mask, "black or white");
-}
-
-/// The one value beside 0, as in a segmented scan, whatever its samples could hold.
-std::optional<double> only_level(const Raster& raster) {
-  const auto [least, most] = std::ranges::minmax(raster.values);
-  const auto is_either = [top = most](double value) { return value == 0 || value == top; };
-  if (least != 0 || !std::ranges::all_of(raster.values, is_either)) return std::nullopt;
-  return most > 0 ? most : 1;
+  throw input.bad_option("surround", input.surround, "a number");
 }
 
 bool asks_to_be_placed(const InputFile& input) {
@@ -119,7 +94,7 @@ std::shared_ptr<double> sparse_zeros(Triple size, const std::string& what) {
 Triple corner_within(Triple grid, const InputFile& input, Triple size, bool is_volume) {
   const size_t stated = stated_corner(input).size();
   if (is_volume && stated == 2)
-    throw bad_option(input, "place", input.place, "centre or X,Y,Z, since it is a volume");
+    throw input.bad_option("place", input.place, "centre or X,Y,Z, since it is a volume");
   const Triple corner = corner_or_origin(input);
   if (!holds(grid, {corner[0] + size[0], corner[1] + size[1], corner[2] + size[2]})) {
     throw bad_input(fmt::format("{} is {}, and does not fit{} in the grid of {}",
@@ -136,7 +111,12 @@ Triple corner_within(Triple grid, const InputFile& input, Triple size, bool is_v
 void check_input_options(const InputFile& input) {
   stated_corner(input);
   stated_surround(input);
-  stated_white_is_one(input);
+  (void)Cut(input);
+}
+
+FieldInputs::FieldInputs(const ModelDescriptor& model, const Setup& setup, Offer offer)
+    : model_(model), setup_(setup), inputs_(setup.inputs), offer_(offer) {
+  std::erase_if(inputs_, [](const InputFile& input) { return input.file.empty(); });
 }
 
 Field FieldInputs::field_named(const std::string& name) const {
@@ -145,7 +125,7 @@ Field FieldInputs::field_named(const std::string& name) const {
 }
 
 std::shared_ptr<const Raster> FieldInputs::decoded(const InputFile& input) const {
-  return setup_.cache->raster(input.file, model_, field_named(input.field));
+  return setup_.cache->raster(input, model_, field_named(input.field));
 }
 
 bool FieldInputs::may_fit() {
@@ -181,7 +161,7 @@ std::optional<Triple> FieldInputs::grid_around(const InputFile& input, const Ras
   }
   // A whole input sets the size. Otherwise a side that nobody gave grows to hold every pattern.
   Triple grid = sides->cells;
-  for (const InputFile& other : setup_.inputs) {
+  for (const InputFile& other : inputs_) {
     const Triple size = extent_of(other).cells;
     if (!decoded(other)->is_pattern && !asks_to_be_placed(other)) {
       return stated && size != sides->cells && may_fit() ? sides->cells : size;
@@ -194,38 +174,47 @@ std::optional<Triple> FieldInputs::grid_around(const InputFile& input, const Ras
   return grid;
 }
 
-std::optional<bool> FieldInputs::white_is_one(const InputFile& input, const Raster& raster) {
-  if (const std::optional<bool> stated = stated_white_is_one(input)) {
-    if (raster.white > 0 || (!raster.is_pattern && only_level(raster))) return stated;
-    throw bad_input(
-        fmt::format("{} is not a picture, or an array of 0 and one other value, so it has no mask",
-                    input.file.string()));
+std::optional<Cut> FieldInputs::cut_of(const InputFile& input, const Raster& raster) {
+  Remarks& remarks = remarks_.emplace_back(input.file.filename(), Remarks{}).second;
+  Cut cut(input);
+  if (cut.is_by_value()) remarks = cut.remarks_on(raster);
+  if (cut.is_by_value() || !input.mask.empty()) {
+    if (cut.fit_to(raster)) return cut;
+    throw bad_input(fmt::format(
+        "{} is not a picture, or an array of 0 and one other value, so it has no mask; give {} too",
+        input.file.string(), input.flag("threshold", "VALUE")));
   }
   const Field field = field_named(input.field);
   // A picture whose levels are the codes themselves is left alone.
   if (raster.white == 0 || field.is_real() || field.categories.size() > 2 ||
-      std::ranges::max(raster.values) < raster.white / 2) {
+      std::ranges::none_of(raster.values,
+                           [&](double level) { return level >= raster.white / 2; })) {
     return std::nullopt;
   }
   const bool may_be_a_bit = field.element == TESSERA_ELEMENT_U8 && field.maximum <= 1;
   if (field.has(TESSERA_FIELD_OVERLAY) ||
       ((field.categories.size() == 2 || may_be_a_bit) && may_fit())) {
-    return true;
+    remarks.notes.push_back(
+        fmt::format("took white and light grey as 1{}, and the rest as 0; {} swaps them",
+                    field.categories.size() == 2 ? " (" + field.categories[1].name + ")" : "",
+                    input.flag("mask", "black")));
+    cut.fit_to(raster);
+    return cut;
   }
   const auto is_pure = [&](double level) { return level == 0 || level == raster.white; };
   if (field.categories.empty() && raster.white > 1 && std::ranges::all_of(raster.values, is_pure)) {
-    notes_.push_back(fmt::format("{}: white is {} and black is 0; --mask {}=white makes white 1",
-                                 input.file.filename().string(), raster.white, field.name));
+    remarks.notes.push_back(fmt::format("white is {} and black is 0; {} makes white 1",
+                                        raster.white, input.flag("mask", "white")));
   }
   return std::nullopt;
 }
 
 const tessera_raster* FieldInputs::raster(const std::string& field) {
-  const auto input = std::ranges::find(setup_.inputs, field, &InputFile::field);
-  if (input == setup_.inputs.end()) return nullptr;
+  const auto input = std::ranges::find(inputs_, field, &InputFile::field);
+  if (input == inputs_.end()) return nullptr;
   if (was_read(field)) return &served_.at(field).abi;
   const std::shared_ptr<const Raster> source = decoded(*input);
-  const std::optional<bool> white = white_is_one(*input, *source);
+  const std::optional<Cut> cut = cut_of(*input, *source);
   const auto [own_size, is_volume] = extent_of(*input);
   const Triple size = grid_around(*input, *source).value_or(own_size);
   const Triple corner = corner_within(size, *input, own_size, is_volume);
@@ -240,7 +229,7 @@ const tessera_raster* FieldInputs::raster(const std::string& field) {
   if (!georeference_) georeference_ = grid.georeference;
   Served& served = served_[field] = {grids_.emplace_back(input->file, grid).second.abi()};
   served.abi.values = source->values.data();
-  if (!white && size == own_size) return &served.abi;
+  if (!cut && size == own_size) return &served.abi;
 
   const std::string name = input->file.filename().string();
   const double surround = stated_surround(*input);
@@ -249,24 +238,17 @@ const tessera_raster* FieldInputs::raster(const std::string& field) {
   const uint64_t written = surround != 0 ? grid.cell_count() : source->cell_count();
   require_memory(written * sizeof(double), name + " in its grid");
   if (surround != 0) std::fill_n(served.values.get(), grid.cell_count(), surround);
-  const double middle_grey = white ? only_level(*source).value_or(source->white) / 2 : 0;
   for (uint64_t index = 0; index < own_size[1] * own_size[2]; ++index) {
     const double* const row = &source->values[index * own_size[0]];
     const uint64_t y = corner[1] + index % own_size[1];
     const uint64_t z = corner[2] + index / own_size[1];
-    std::transform(
-        row, row + own_size[0], served.values.get() + (z * size[1] + y) * size[0] + corner[0],
-        [&](double value) -> double { return white ? (value >= middle_grey) == *white : value; });
-  }
-  if (white && input->mask.empty()) {
-    const std::vector<Category> categories = field_named(field).categories;
-    notes_.push_back(fmt::format(
-        "{}: took white and light grey as 1{}, and the rest as 0; --mask {}=black swaps them", name,
-        categories.size() == 2 ? " (" + categories[1].name + ")" : "", field));
+    std::transform(row, row + own_size[0],
+                   served.values.get() + (z * size[1] + y) * size[0] + corner[0],
+                   [&](double value) { return cut ? (*cut)(value) : value; });
   }
   if (size != own_size) {
-    notes_.push_back(
-        fmt::format("{}: placed its {} cells at {} in the grid of {}, with {} around them", name,
+    remarks_.back().second.notes.push_back(
+        fmt::format("placed its {} cells at {} in the grid of {}, with {} around them",
                     text_of(own_size, is_volume, " x "), text_of(corner, is_volume, ","),
                     text_of(size, is_volume, " x "), format_number(surround)));
   }
@@ -275,7 +257,7 @@ const tessera_raster* FieldInputs::raster(const std::string& field) {
 
 void FieldInputs::check_dimensions(const InstanceInfo& info) const {
   const std::optional<GridSides> sides = sides_of(model_, setup_.values, true);
-  for (const InputFile& input : setup_.inputs) {
+  for (const InputFile& input : inputs_) {
     const auto [size, is_volume] = extent_of(input);
     if (!info.is_volume() && served_.at(input.field).abi.depth > 1) {
       const std::string what =
@@ -296,16 +278,18 @@ std::string FieldInputs::flat_input_advice(const InputFile& input) const {
 }
 
 void FieldInputs::tell(const InstanceInfo& info) const {
-  for (const std::string& sentence : notes_) setup_.cache->note_once(sentence);
+  for (const auto& [file, remarks] : remarks_) setup_.cache->tell_once(file, remarks);
   const std::optional<GridSides> sides = sides_of(model_, setup_.values, info.is_volume());
   if (served_.empty() || !sides || info.is_network() || !sides->given[0] ||
       !holds(sides->cells, {info.picture_width + 1, info.picture_height, info.depth()})) {
     return;
   }
-  setup_.cache->note_once(fmt::format(
-      "the grid takes its input's size, {}; --place {}=centre puts that in {} instead",
-      text_of({info.picture_width, info.picture_height, info.depth()}, info.is_volume(), " x "),
-      served_.begin()->first, text_of(sides->cells, info.is_volume(), " x ")));
+  setup_.cache->tell_once(
+      LogLevel::note,
+      fmt::format(
+          "the grid takes its input's size, {}; --place {}=centre puts that in {} instead",
+          text_of({info.picture_width, info.picture_height, info.depth()}, info.is_volume(), " x "),
+          served_.begin()->first, text_of(sides->cells, info.is_volume(), " x ")));
 }
 
 }  // namespace tessera::host

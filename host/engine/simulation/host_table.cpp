@@ -9,6 +9,8 @@
 #include "host/base/memory.hpp"
 #include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
+#include "host/catalog/spec/setting_tables.hpp"
+#include "host/formats/text/unicode.hpp"
 #include "host/formats/text/words.hpp"
 #include "tessera/ext/map.h"
 
@@ -42,18 +44,51 @@ Error not_an_input(const std::string& model, const std::vector<Field>& fields,
                                suggest(name, names_of(inputs))));
 }
 
-void check_input(const ModelDescriptor& model, const InputFile& input) {
-  check_input_options(input);
-  // A field that the model does not list may still come with other parameters.
-  if (const auto field = index_of(model.fields, input.field)) {
-    if (model.fields[*field].has(TESSERA_FIELD_INPUT)) return;
-    throw not_an_input(model.name, model.fields, input.field);
+// Of the file that goes by this name, if that is no field's.
+std::optional<InputKind> kind_of_file(const ModelDescriptor& model, const InputFile& input) {
+  if (index_of(model.fields, input.field)) return std::nullopt;
+  const auto index = index_of(model.parameters, input.field);
+  if (!index || !model.parameters[*index].is_file()) {
+    const bool is_table = input.field == changes_input || input.field == scenarios_input;
+    return is_table && input.file.empty() ? std::optional(table_input) : std::nullopt;
   }
-  const auto parameter = index_of(model.parameters, input.field);
-  if (parameter && model.parameters[*parameter].is_file()) {
+  const ParameterType type = model.parameters[*index].type;
+  return type == ParameterType::graph   ? graph_input
+         : type == ParameterType::image ? image_input
+                                        : table_input;
+}
+
+// Such as "--band fuel=4"; empty if all that are given are for that kind of file.
+std::string first_flag(const InputFile& input, unsigned unless_for = 0) {
+  for (const InputOption& option : input_options) {
+    if (!(input.*option.member).empty() && (option.kinds & unless_for) == 0)
+      return input.flag(option.key, input.*option.member);
+  }
+  return "";
+}
+
+void check_input(const ModelDescriptor& model, const InputFile& input) {
+  const std::optional<InputKind> kind = kind_of_file(model, input);
+  if (kind && !input.file.empty()) {
     throw bad_input(
         fmt::format("'{0}' is a parameter, not a field; use --set {0}=FILE", input.field));
   }
+  if (const std::string flag = first_flag(input, kind.value_or(field_input)); !flag.empty()) {
+    std::vector<std::string> keys;
+    for (const InputOption& option : input_options) {
+      if ((option.kinds & kind.value_or(field_input)) != 0) keys.emplace_back(option.key);
+    }
+    const bool is_known = kind || !input.file.empty() || index_of(model.fields, input.field);
+    throw bad_input(
+        is_known ? fmt::format("{} does not apply: '{}' takes {}", flag, input.field, join(keys))
+                 : fmt::format("{}: {} reads no file called {}", flag, model.name,
+                               excerpt(input.field)));
+  }
+  check_input_options(input);
+  // A field that the model does not list may still come with other parameters.
+  const auto field = index_of(model.fields, input.field);
+  if (field && !model.fields[*field].has(TESSERA_FIELD_INPUT))
+    throw not_an_input(model.name, model.fields, input.field);
 }
 
 }  // namespace
@@ -62,6 +97,14 @@ Setup make_setup(const ModelDescriptor& model, const RunSpec& spec) {
   for (const InputFile& input : spec.inputs) check_input(model, input);
   return {resolve_values(model, spec.preset, spec.parameters), spec.inputs, spec.seed,
           spec.replica};
+}
+
+void compose_typed_ids(const ModelDescriptor& model, Values& values) {
+  if (std::ranges::count(model.parameters, ParameterType::graph, &Parameter::type) == 0) return;
+  for (size_t index = 0; index < values.size(); ++index) {
+    std::string& text = values[index].text;
+    if (model.parameters[index].type == ParameterType::text) text = composed(text);
+  }
 }
 
 tessera_status status_of(const std::function<void()>& body, tessera_error* error,
@@ -137,14 +180,14 @@ void HostTable::tell(LogLevel level, const std::string& message) const {
   log(level, model_.name + ": " + message);
 }
 
-const std::string& HostTable::file_of(const std::string& parameter, ParameterType type) {
+InputFile HostTable::file_of(const std::string& parameter, ParameterType type) {
   const auto index = index_of(model_.parameters, parameter);
   if (!index || model_.parameters[*index].type != type) {
     throw failure(fmt::format("{} asks for the {} {}, but has no such parameter", model_.name,
                               to_string(type), excerpt(parameter)));
   }
   parameters_read_.insert(parameter);
-  return setup_.values.at(*index).text;
+  return with_options(setup_.inputs, parameter, setup_.values.at(*index).text);
 }
 
 const tessera_raster* HostTable::raster(const std::string& field) {
@@ -154,25 +197,29 @@ const tessera_raster* HostTable::raster(const std::string& field) {
 }
 
 const tessera_image* HostTable::image(const std::string& parameter) {
-  const std::string& file = file_of(parameter, ParameterType::image);
-  return file.empty() ? nullptr : &images_.emplace_back(setup_.cache->image(file)->abi());
+  const InputFile input = file_of(parameter, ParameterType::image);
+  return input.file.empty() ? nullptr : &images_.emplace_back(setup_.cache->image(input)->abi());
 }
 
 const tessera_graph* HostTable::graph(const std::string& parameter, uint32_t flags) {
-  const std::string& file = file_of(parameter, ParameterType::graph);
-  if (file.empty()) return nullptr;
-  const auto graph = setup_.cache->graph(file, flags);
+  InputFile input = file_of(parameter, ParameterType::graph);
+  if (input.file.empty()) return nullptr;
+  auto graph = setup_.cache->graph(input, flags);
+  if (!graph->other_naming.empty() && fields_.may_fit()) {
+    input.columns = graph->other_naming;
+    graph = setup_.cache->graph(input, flags);
+  }
   if (!provenance_.graph) provenance_.graph = graph;
   return &graphs_.emplace_back(graph->abi());
 }
 
 const tessera_table* HostTable::table(const std::string& parameter) {
-  const std::string& file = file_of(parameter, ParameterType::table);
-  if (file.empty()) return nullptr;
+  const InputFile input = file_of(parameter, ParameterType::table);
+  if (input.file.empty()) return nullptr;
   const Graph* const network = provenance_.graph.get();
   const auto has_hash = [&](uint64_t offset) { return network->id_text[offset] == '#'; };
   const bool hashes = network != nullptr && std::ranges::any_of(network->id_offsets, has_hash);
-  return &tables_.emplace_back(*setup_.cache->table(file, hashes)).abi();
+  return &tables_.emplace_back(*setup_.cache->table(input, hashes)).abi();
 }
 
 void HostTable::rethrow_input_error() const {
@@ -181,7 +228,16 @@ void HostTable::rethrow_input_error() const {
 
 void HostTable::check_all_read(const InstanceInfo& info) const {
   for (const InputFile& input : setup_.inputs) {
-    if (!fields_.was_read(input.field)) throw not_an_input(model_.name, info.fields, input.field);
+    if (fields_.was_read(input.field)) continue;
+    if (!input.file.empty()) throw not_an_input(model_.name, info.fields, input.field);
+    if (!kind_of_file(model_, input))
+      throw bad_input(fmt::format("{} needs --input {}=FILE", first_flag(input), input.field));
+    const auto index = index_of(model_.parameters, input.field);
+    if (index && setup_.values[*index].text.empty()) {
+      setup_.cache->tell_once(
+          LogLevel::warning,
+          fmt::format("{} has no effect without --set {}=FILE", first_flag(input), input.field));
+    }
   }
   fields_.check_dimensions(info);
   fields_.tell(info);

@@ -15,6 +15,9 @@ namespace tessera::host {
 tessera_status status_of(const std::function<void()>& body, tessera_error* error,
                          std::exception_ptr& thrown) noexcept;
 
+/// A graph's ids have their accents composed, so the text that may name them must have too.
+void compose_typed_ids(const ModelDescriptor& model, Values& values);
+
 /// What the host does for one instance. The model and the setup must outlive it.
 class HostTable {
  public:
@@ -40,7 +43,7 @@ class HostTable {
                               tessera_error* error, Read read);
   void serve_inputs();
   void tell(LogLevel level, const std::string& message) const;
-  const std::string& file_of(const std::string& parameter, ParameterType type);
+  InputFile file_of(const std::string& parameter, ParameterType type);
   const tessera_raster* raster(const std::string& field);
   const tessera_image* image(const std::string& parameter);
   const tessera_graph* graph(const std::string& parameter, uint32_t flags);

@@ -7,21 +7,15 @@
 #include "host/base/log.hpp"
 #include "host/base/memory.hpp"
 #include "host/base/names.hpp"
+#include "host/engine/simulation/cut.hpp"
 #include "host/engine/simulation/fields_format.hpp"
 #include "host/formats/hdf5/hdf5.hpp"
 #include "host/formats/text/byte_reader.hpp"
+#include "host/formats/text/unicode.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {
-
-template <typename Decoded>
-Decoded with_notes_told(Decoded decoded, const std::filesystem::path& file) {
-  for (const std::string& sentence : decoded.notes) {
-    const bool names_file = sentence.find(file.string()) != std::string::npos;
-    note(names_file ? sentence : file.filename().string() + ": " + sentence);
-  }
-  return decoded;
-}
 
 Raster read_last_frame(const std::filesystem::path& path, const std::string& field) {
   const hdf5::File file = hdf5::File::open(path);
@@ -54,53 +48,88 @@ Raster read_last_frame(const std::filesystem::path& path, const std::string& fie
   return raster;
 }
 
+void put_in_units_of(const Field& field, Raster& raster) {
+  if (raster.white > 0 && field.is_real() && field.unit.empty()) {
+    for (double& value : raster.values) value /= raster.white;
+    raster.white = 1;
+  }
+  if (field.unit != "m" || raster.unit.empty() || raster.metres_per_unit == 1) return;
+  if (raster.metres_per_unit == 0) {
+    raster.remarks.warnings.push_back(fmt::format(
+        "took its values as metres, though it gives their unit as {}", excerpt(raster.unit)));
+    return;
+  }
+  for (double& value : raster.values) {
+    if (value != written_no_data) value *= raster.metres_per_unit;
+  }
+  raster.remarks.notes.push_back(
+      fmt::format("converted its values from {} to metres", excerpt(raster.unit)));
+}
+
 }  // namespace
 
 template <typename Decoded, typename Decode>
-std::shared_ptr<const Decoded> InputCache::remembered(const std::string& key, Decode decode) {
+std::shared_ptr<const Decoded> InputCache::remembered(const InputFile& input,
+                                                      const std::string& purpose, Decode decode) {
+  // The values of these are applied later, so a sweep over them decodes the file once.
+  InputFile reading = input;
+  for (std::string* option :
+       {&reading.place, &reading.surround, &reading.mask, &reading.threshold, &reading.label})
+    *option = option->empty() ? "" : "given";
+  std::string key = purpose + '\0' + input.file.string();
+  for (const InputOption& option : input_options) key += '\0' + reading.*option.member;
+
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const void>& entry = decoded_[key];
-  if (!entry) entry = std::make_shared<Decoded>(decode());
+  if (!entry) {
+    const auto decoded = std::make_shared<Decoded>(decode());
+    tell_once(input.file.filename(), decoded->remarks);
+    entry = decoded;
+  }
   return std::static_pointer_cast<const Decoded>(entry);
 }
 
-std::shared_ptr<const Raster> InputCache::raster(const std::filesystem::path& file,
+void InputCache::tell_once(LogLevel level, const std::string& sentence) {
+  const std::lock_guard lock(told_mutex_);
+  if (told_.insert(sentence).second) log(level, sentence);
+}
+
+void InputCache::tell_once(const std::string& file, const Remarks& remarks) {
+  remarks.tell_of(
+      file, [this](LogLevel level, const std::string& sentence) { tell_once(level, sentence); });
+}
+
+std::shared_ptr<const Raster> InputCache::raster(const InputFile& input,
                                                  const ModelDescriptor& model, const Field& field) {
-  const std::string key = fmt::format("raster/{}/{}/{}/{}/{}", model.has_depth, field.name,
-                                      field.is_real(), field.unit, file.string());
-  return remembered<Raster>(key, [&] {
-    if (hdf5::is_hdf5(file)) return read_last_frame(file, field.name);
-    Raster raster =
-        with_notes_told(read_raster(file, model.has_depth ? Pages::all : Pages::first), file);
-    if (raster.white > 0 && field.is_real() && field.unit.empty()) {
-      for (double& value : raster.values) value /= raster.white;
-      raster.white = 1;
+  const std::string purpose =
+      fmt::format("raster/{}/{}/{}/{}", model.has_depth, field.name, field.is_real(), field.unit);
+  return remembered<Raster>(input, purpose, [&] {
+    if (hdf5::is_hdf5(input.file)) {
+      if (input.band.empty() && input.nodata.empty())
+        return read_last_frame(input.file, field.name);
+      throw bad_file(input.file, "a fields.h5 takes neither band nor nodata");
     }
+    Raster raster = read_raster(input, model.has_depth ? Pages::all : Pages::first);
+    if (!Cut(input).is_by_value()) put_in_units_of(field, raster);
     return raster;
   });
 }
 
-void InputCache::note_once(const std::string& sentence) {
-  remembered<bool>("note/" + sentence, [&] {
-    note(sentence);
-    return true;
+std::shared_ptr<const Image> InputCache::image(const InputFile& input) {
+  return remembered<Image>(input, "image", [&] { return read_image(input); });
+}
+
+std::shared_ptr<const Graph> InputCache::graph(const InputFile& input, uint32_t flags) {
+  return remembered<Graph>(input, fmt::format("graph/{}", flags),
+                           [&] { return read_graph(input, flags); });
+}
+
+std::shared_ptr<const Table> InputCache::table(const InputFile& input, bool ids_have_hashes) {
+  return remembered<Table>(input, fmt::format("table/{}", ids_have_hashes), [&] {
+    Table table = read_table(input, {.may_be_large = true, .ids_have_hashes = ids_have_hashes});
+    for (std::string& cell : table.cells) cell = composed(cell);  // as a graph's ids are
+    return table;
   });
-}
-
-std::shared_ptr<const Image> InputCache::image(const std::filesystem::path& file) {
-  return remembered<Image>("image/" + file.string(), [&] { return read_image(file); });
-}
-
-std::shared_ptr<const Graph> InputCache::graph(const std::filesystem::path& file, uint32_t flags) {
-  return remembered<Graph>(fmt::format("graph/{}/{}", flags, file.string()),
-                           [&] { return with_notes_told(read_graph(file, flags), file); });
-}
-
-std::shared_ptr<const Table> InputCache::table(const std::filesystem::path& file,
-                                               bool ids_have_hashes) {
-  const TableRules rules{.may_be_large = true, .ids_have_hashes = ids_have_hashes};
-  return remembered<Table>(fmt::format("table/{}/{}", ids_have_hashes, file.string()),
-                           [&] { return with_notes_told(read_table(file, rules), file); });
 }
 
 }  // namespace tessera::host

@@ -51,6 +51,7 @@ Instance::Instance(LoadedModel model, Setup setup)
     throw PluginError(TESSERA_UNSUPPORTED, fmt::format("{} has no {} back end", descriptor.name,
                                                        to_string(setup_.backend)));
   }
+  compose_typed_ids(descriptor, setup_.values);
   tessera_error error = blank_error();
   tessera_status status = init(Offer::as_read, error);
   std::string source = descriptor.name;

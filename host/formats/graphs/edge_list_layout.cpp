@@ -1,102 +1,21 @@
 #include "host/formats/graphs/edge_list_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
-#include <span>
+#include <set>
 
+#include "host/base/names.hpp"
 #include "host/formats/text/cell_splitter.hpp"
-#include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {
 
-constexpr std::size_t lines_to_sample = 500;
-constexpr std::size_t bytes_to_sample = std::size_t{1} << 20;
-
-constexpr std::string_view source_names =
-    " source src from fromnode fromnodeid fromid sourceid sourcenode startnode origin sender ego ";
-constexpr std::string_view target_names =
-    " target tgt dst dest to tonode tonodeid toid targetid targetnode endnode destination receiver "
-    "recipient alter ";
-// What people call the two columns when neither is a source or a target.
-constexpr std::string_view end_names =
-    " node vertex id name person people user userid member individual friend contact partner "
-    "neighbor neighbour peer follower followee followed following caller callee parent child head "
-    "tail start end first second left right infector infectee case index indexcase patient citing "
-    "cited author coauthor actor student teacher employee manager buyer seller donor predator prey "
-    "host regulator who whom personid friendid contactid nodeid other ";
-constexpr std::string_view weight_names =
-    " weight weights edgeweight wt w value count strength contacts ";
-
-struct SampleLine {
-  std::uint64_t number = 0;
-  std::string text;
-  std::vector<std::string> cells;
-};
-
-struct Sample {
-  std::vector<SampleLine> lines;
-  std::optional<char> separator;  ///< if the file gives it away
-};
-
-Sample take_sample(const std::filesystem::path& path) {
-  Sample sample;
-  LineReader reader(path, graph_file_limit(path));
-  std::size_t bytes = 0;
-  for (std::string_view text;
-       sample.lines.size() < lines_to_sample && bytes < bytes_to_sample && reader.next(text);) {
-    const EdgeLine line(text);
-    if (reader.number() == 1 && (sample.separator = announced_separator(text))) continue;
-    if (trim(line.cells).empty()) continue;
-    if (!line.attributes.empty()) {
-      const char before = line.cells.data()[line.cells.size()];
-      if (before != ' ' || trim(line.cells).back() != ',') sample.separator = before;
-    }
-    sample.lines.push_back({reader.number(), std::string(line.cells.substr(0, bytes_to_sample))});
-    bytes += text.size();
-  }
-  return sample;
-}
-
-void split_sample(std::vector<SampleLine>& lines, char separator) {
-  CellSplitter splitter(separator);
-  for (SampleLine& line : lines) {
-    splitter.split(line.text);
-    line.cells.assign(splitter.cells().begin(), splitter.cells().end());
-  }
-}
-
-bool is_number(const std::string& cell) {
-  return parse_number(cell, DecimalMark::point_or_comma).has_value();
-}
 bool has_two_cells(const SampleLine& line) { return line.cells.size() >= 2; }
-bool has_integer_ids(const SampleLine& line) {
-  return has_two_cells(line) && is_integer_id(line.cells[0]) && is_integer_id(line.cells[1]);
-}
 
-// The one that gives most pairs of integers; else, as names hold spaces, any other that splits half
-// the lines.
-char guess_edge_separator(std::vector<SampleLine>& lines) {
-  char best = ' ';
-  std::pair<std::ptrdiff_t, std::ptrdiff_t> best_score{0, 0};
-  for (const char separator : cell_separators) {
-    split_sample(lines, separator);
-    const auto integers = std::count_if(lines.begin(), lines.end(), has_integer_ids);
-    const auto pairs = std::count_if(lines.begin(), lines.end(), has_two_cells);
-    const std::pair score{integers * 3 >= std::ssize(lines) ? integers : 0,
-                          separator != ' ' && pairs * 2 >= std::ssize(lines) ? pairs : 0};
-    if (score > best_score) {
-      best = separator;
-      best_score = score;
-    }
-  }
-  return best;
-}
-
-std::size_t usual_cell_count(std::span<const SampleLine> lines) {
+std::size_t usual_cell_count(SampleLines lines) {
   std::map<std::size_t, std::size_t> lines_with;
   std::size_t usual = 2;
   for (const SampleLine& line : lines) {
@@ -107,47 +26,29 @@ std::size_t usual_cell_count(std::span<const SampleLine> lines) {
 }
 
 // From the first pair of integers on, which comes early.
-bool mostly_integer_ids(std::span<const SampleLine> lines) {
-  const auto first = std::find_if(lines.begin(), lines.end(), has_integer_ids);
+bool mostly_integer_ids(SampleLines lines, const EdgeListLayout& layout) {
+  const auto has_integers = [&](const SampleLine& line) {
+    return has_integer_ids(line, layout.source, layout.target);
+  };
+  const auto first = std::ranges::find_if(lines, has_integers);
   const std::ptrdiff_t rest = lines.end() - first;
   return rest * 3 >= std::ssize(lines) &&
-         std::count_if(first, lines.end(), has_integer_ids) * 10 >= rest * 9;
+         std::count_if(first, lines.end(), has_integers) * 10 >= rest * 9;
 }
 
-std::optional<std::size_t> column_named(const std::vector<std::string>& cells,
-                                        std::string_view names) {
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    std::string name = lower_case(cells[i]);
-    std::erase_if(name, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
-    if (names.find(" " + name + " ") != std::string_view::npos) return i;
-  }
-  return std::nullopt;
-}
-
-bool names_both_ends(const SampleLine& line) {
-  return column_named(line.cells, source_names) && column_named(line.cells, target_names);
-}
-
-bool names_kinds_of_node(const SampleLine& line) {
-  return std::all_of(line.cells.begin(), line.cells.begin() + 2, [](const std::string& cell) {
-    return column_named({cell}, end_names) || column_named({cell}, source_names) ||
-           column_named({cell}, target_names);
-  });
-}
-
-bool any_id(std::span<const SampleLine> lines, const auto& test) {
+bool any_id(SampleLines lines, const auto& test) {
   return std::any_of(lines.begin(), lines.end(), [&](const SampleLine& line) {
     return has_two_cells(line) && (test(line.cells[0]) || test(line.cells[1]));
   });
 }
 
-bool ids_recur(const SampleLine& line, std::span<const SampleLine> below) {
+bool ids_recur(const SampleLine& line, SampleLines below) {
   return any_id(below,
                 [&](const std::string& id) { return id == line.cells[0] || id == line.cells[1]; });
 }
 
 // Such as gene1, gene2 or person_a, person_b, unless the ids below are built the same way.
-bool names_a_numbered_pair(const SampleLine& line, std::span<const SampleLine> below) {
+bool names_a_numbered_pair(const SampleLine& line, SampleLines below) {
   const std::string first = lower_case(line.cells[0]);
   const std::string second = lower_case(line.cells[1]);
   if (first.size() < 3 || (!first.ends_with('1') && !first.ends_with('a'))) return false;
@@ -159,7 +60,7 @@ bool names_a_numbered_pair(const SampleLine& line, std::span<const SampleLine> b
 }
 
 // Whether some column holds numbers nearly all the way below this line.
-bool heads_numbers(const SampleLine& line, std::span<const SampleLine> below) {
+bool heads_numbers(const SampleLine& line, SampleLines below) {
   if (below.front().cells.size() != line.cells.size()) return false;
   for (std::size_t i = 0; i < line.cells.size(); ++i) {
     const auto numbers = std::count_if(below.begin(), below.end(), [i](const SampleLine& other) {
@@ -170,21 +71,45 @@ bool heads_numbers(const SampleLine& line, std::span<const SampleLine> below) {
   return false;
 }
 
-bool is_header(const SampleLine& line, std::span<const SampleLine> below, char separator) {
+// pandas numbers the columns that have no names, after an empty cell above the rows' numbers.
+bool is_pandas_header(const SampleLine& line) {
+  return line.cells.size() > 2 && line.cells[0].empty() && line.cells[1] == "0" &&
+         line.cells[2] == "1";
+}
+
+// R's write.table puts a name before each row, and nothing above those names.
+bool heads_row_names(const SampleLine& line, SampleLines below) {
+  if (below.empty() || !has_two_cells(line) || std::ranges::any_of(line.cells, is_number))
+    return false;
+  const bool is_quoted = line.text.starts_with('"') && below.front().text.starts_with('"');
+  std::set<std::string_view> names;
+  return std::ranges::all_of(below, [&](const SampleLine& row) {
+    if (row.cells.size() != line.cells.size() + 1 || !names.insert(row.cells[0]).second)
+      return false;
+    // Without quotes, a column of weights that has no name could look the same.
+    if (is_quoted) return is_integer_id(row.cells[0]) || row.text.ends_with('"');
+    return source_and_target(line.cells) && is_integer_id(row.cells[0]) &&
+           !is_number(row.cells[1]) && !is_number(row.cells[2]);
+  });
+}
+
+bool is_header(const SampleLine& line, SampleLines below, char separator) {
+  if (is_pandas_header(line) || heads_row_names(line, below)) return true;
   if (!has_two_cells(line) || std::any_of(line.cells.begin(), line.cells.end(), is_number))
     return false;
   if (separator == ' ' && !below.empty() &&
       line.cells.size() > std::max<std::size_t>(below.front().cells.size(), 3)) {
     return false;  // a sentence, such as "calls from people to people"
   }
-  if (names_both_ends(line)) return true;
+  if (source_and_target(line.cells)) return true;
   if (below.empty() || ids_recur(line, below)) return false;
-  return heads_numbers(line, below) || names_kinds_of_node(line) ||
-         names_a_numbered_pair(line, below);
+  return heads_numbers(line, below) ||
+         (names_a_node(line.cells[0]) && names_a_node(line.cells[1])) ||
+         names_a_numbered_pair(line, below) ||
+         (names_a_time(line.cells[0]) && named_ends(line.cells, 0));
 }
 
-bool is_title(const SampleLine& line, std::span<const SampleLine> below,
-              const EdgeListLayout& layout) {
+bool is_title(const SampleLine& line, SampleLines below, const EdgeListLayout& layout) {
   if (!has_two_cells(line)) {
     const auto same = [&](const std::string& id) { return id == line.cells[0]; };
     return !is_number(line.cells[0]) && !any_id(below, same);
@@ -196,93 +121,201 @@ bool is_title(const SampleLine& line, std::span<const SampleLine> below,
                       !is_number(line.cells[1]));
 }
 
-void choose_columns(GraphBuilder& builder, EdgeListLayout& layout) {
-  const std::vector<std::string>& header = layout.header;
-  const auto source = column_named(header, source_names);
-  const auto target = column_named(header, target_names);
-  const std::size_t first = header.size() > 2 && header[0].empty() ? 1 : 0;  // row numbers
-  layout.source = source && target ? *source : first;
-  layout.target = source && target ? *target : first + 1;
-  layout.weight = column_named(header, " weight ");
-  if (!layout.weight) layout.weight = column_named(header, weight_names);
-  if (layout.weight == layout.source || layout.weight == layout.target) layout.weight.reset();
-  if (!layout.weight && layout.target == first + 1 && layout.source == first &&
-      header.size() <= first + 3) {
-    layout.weight = first + 2;
+class LayoutFinder {
+ public:
+  LayoutFinder(GraphBuilder& builder, const LineSample& sample)
+      : builder_(builder),
+        sample_(sample),
+        lines_(sample.first_lines()),
+        stated_(option_parts(builder.input().columns)),
+        layout_{.separator = sample.separator,
+                .ids_have_hashes = sample.ids_have_hashes,
+                .usual_cells = usual_cell_count(lines_)} {
+    layout_.integer_ids = mostly_integer_ids(lines_, layout_);
   }
-  if (builder.weighted() && layout.weight && *layout.weight < header.size() &&
-      lower_case(header[*layout.weight]) != "weight") {
-    builder.note("took the weights from the column " + excerpt(header[*layout.weight]));
+
+  EdgeListLayout find() {
+    find_first_edge();
+    if (layout_.header.empty()) find_header_in_comments();
+    layout_.type = column_called(layout_.header, "type");
+    if (!stated_.empty()) {
+      take_stated_columns();
+    } else if (!layout_.header.empty()) {
+      choose_ends();
+      choose_weight();
+    }
+    read_konect_banner();
+    layout_.integer_ids = mostly_integer_ids(lines_, layout_);
+    return layout_;
   }
-}
+
+ private:
+  [[nodiscard]] bool has_stated_names(const ColumnNames& cells) const {
+    const auto is_name = [](const std::string& part) { return !parse_count(part); };
+    const auto is_found = [&](const std::string& part) {
+      return !is_name(part) || column_called(cells, part);
+    };
+    return std::ranges::any_of(stated_, is_name) && std::ranges::all_of(stated_, is_found);
+  }
+
+  void take_header(const SampleLine& line, ColumnNames names) {
+    layout_.header = std::move(names);
+    builder_.note(fmt::format("took line {} as the header: {}", line.number, excerpt(line.text)));
+  }
+
+  void find_first_edge() {
+    const std::size_t most_skipped = std::min(lines_.size(), most_title_lines);
+    std::size_t start = 0;
+    bool has_header = false;
+    for (; start < most_skipped; ++start) {
+      const SampleLine& line = lines_[start];
+      const SampleLines below = lines_.subspan(start + 1);
+      has_header = has_stated_names(line.cells) || is_header(line, below, layout_.separator);
+      const bool header_follows =
+          !below.empty() && !has_integer_ids(line) &&
+          (source_and_target(below.front().cells) || has_stated_names(below.front().cells));
+      if (!header_follows && (has_header || !is_title(line, below, layout_))) break;
+      builder_.note_title(line.number, line.text);
+    }
+    if (start == lines_.size())
+      throw bad_file(builder_.path(), "the file holds no edges; each needs a line with two ids");
+
+    const SampleLine& first = lines_[start];
+    const SampleLines below = lines_.subspan(start + 1);
+    has_header = has_header && start < most_skipped;
+    layout_.first_edge_line = first.number + (has_header ? 1 : 0);
+    rows_ = has_header ? below : lines_.subspan(start);
+    if (has_header) {
+      take_header(first, first.cells);
+      if (!heads_row_names(first, below)) return;
+      layout_.header.emplace(layout_.header.begin());
+      builder_.note("took the first column as the rows' names, since the header is one cell short");
+    } else if (has_two_cells(first) && !is_number(first.cells[0]) && !below.empty() &&
+               !ids_recur(first, below) && stated_.empty()) {
+      builder_.note(fmt::format("took line {} as an edge: {}; if it is a header, give {}",
+                                first.number, excerpt(first.text),
+                                builder_.skip_flag(first.number)));
+    }
+  }
+
+  // As NumPy and Netzschleuder write it. Its separator need not be that of the rows.
+  void find_header_in_comments() {
+    for (auto comment = sample_.comments.rbegin(); comment != sample_.comments.rend(); ++comment) {
+      const std::size_t start = comment->text.find_first_not_of("#%/");
+      if (comment->number > layout_.first_edge_line || start == std::string::npos) continue;
+      for (const char separator : cell_separators) {
+        ColumnNames names = cells_of(comment->text.substr(start), separator);
+        if (names.size() != layout_.usual_cells || std::ranges::any_of(names, is_number)) continue;
+        if (has_stated_names(names) || named_ends(names, 0) || column_called(names, "weight") > 1U)
+          return take_header(*comment, std::move(names));
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t stated_column(const std::string& part) const {
+    const std::size_t widest = std::max(layout_.header.size(), layout_.usual_cells);
+    const auto number = parse_count(part);
+    if (number >= 1U && *number <= widest) return *number - 1;
+    const auto named = number ? std::nullopt : column_called(layout_.header, part);
+    if (named) return *named;
+    throw bad_file(builder_.path(),
+                   fmt::format("there is no column {}; {}", excerpt(part),
+                               number || layout_.header.empty()
+                                   ? fmt::format("they are numbered from 1 to {}", widest)
+                                   : suggest(part, layout_.header)));
+  }
+
+  void take_stated_columns() {
+    std::vector<std::size_t> columns(stated_.size());
+    std::ranges::transform(stated_, columns.begin(),
+                           [this](const std::string& part) { return stated_column(part); });
+    if (columns.size() < 2 || columns.size() > 3 ||
+        std::set(columns.begin(), columns.end()).size() < columns.size()) {
+      throw builder_.input().bad_option("columns", builder_.input().columns,
+                                        "SOURCE,TARGET or SOURCE,TARGET,WEIGHT, all different");
+    }
+    layout_.source = columns[0];
+    layout_.target = columns[1];
+    layout_.weight = columns.size() == 3 ? columns[2] : column_called(layout_.header, "weight");
+    layout_.ends_are_told = true;
+  }
+
+  [[nodiscard]] std::size_t first_column() const {
+    return layout_.header.size() > 2 && layout_.header[0].empty() ? 1 : 0;  // after row numbers
+  }
+
+  void choose_ends() {
+    const std::size_t first = first_column();
+    const auto ends = named_ends(layout_.header, first);
+    std::tie(layout_.source, layout_.target) = ends.value_or(ColumnPair(first, first + 1));
+    // Under a header that is a cell short, the names may stand above the wrong columns.
+    layout_.ends_are_told = ends && layout_.header.size() >= layout_.usual_cells;
+    if (layout_.source == first && layout_.target == first + 1) return;
+    builder_.note(fmt::format("took the columns {} and {} as the ends",
+                              excerpt(layout_.header[layout_.source]),
+                              excerpt(layout_.header[layout_.target])));
+  }
+
+  [[nodiscard]] bool holds_numbers(std::size_t column) const {
+    return std::ranges::all_of(rows_, [&](const SampleLine& row) {
+      return column >= row.cells.size() || row.cells[column].empty() ||
+             is_number(row.cells[column]);
+    });
+  }
+
+  void choose_weight() {
+    const ColumnNames& header = layout_.header;
+    const std::size_t third = first_column() + 2;
+    std::optional<std::size_t>& weight = layout_.weight = weight_column(header);
+    if (weight == layout_.source || weight == layout_.target) weight.reset();
+    const bool is_named = weight.has_value();
+    const bool has_choice = header.size() > third + 1;
+    if (!weight && std::max(layout_.source, layout_.target) < third && layout_.type != third &&
+        (!has_choice ||
+         (holds_numbers(third) && !names_a_time(header[third]) && !names_a_node(header[third])))) {
+      weight = third;
+    }
+    if (!builder_.weighted() || header.size() <= third) return;
+    const std::string advice = builder_.input().flag(
+        "columns", fmt::format("{},{},COLUMN", layout_.source + 1, layout_.target + 1));
+    if (!weight) {
+      if (!builder_.sums_repeats())
+        builder_.warn("no column is called weight, so every weight is 1; " + advice + " names one");
+      return;
+    }
+    if (lower_case(header[*weight]) == "weight") return;
+    const std::string taken = "took the weights from the column " + excerpt(header[*weight]);
+    if (is_named || (!has_choice && !names_a_time(header[*weight]))) return builder_.note(taken);
+    builder_.warn(taken + "; " + advice + " names another");
+  }
+
+  // Such as "% bip unweighted".
+  void read_konect_banner() {
+    if (sample_.comments.empty() || sample_.comments.front().number > layout_.first_edge_line)
+      return;
+    std::string_view banner = sample_.comments.front().text;
+    if (take_word(banner) != "%") return;
+    const std::string_view kind = take_word(banner);
+    if (kind != "bip" && kind != "sym" && kind != "asym") return;
+    layout_.ends_are_told = true;
+    layout_.is_two_mode = kind == "bip" && builder_.input().format.empty();
+    if (kind == "sym") layout_.direction = Direction::both_ways;
+  }
+
+  GraphBuilder& builder_;
+  const LineSample& sample_;
+  SampleLines lines_;
+  SampleLines rows_;  ///< those of the lines that are edges
+  std::vector<std::string> stated_;
+  EdgeListLayout layout_;
+};
 
 }  // namespace
 
-EdgeLine::EdgeLine(std::string_view line) : cells(line) {
-  const std::string_view content = trim(line);
-  if (content.empty()) return;
-  has_comment = content.front() == '#' || content.front() == '%' || content.starts_with("//");
-  if (has_comment) {
-    cells = {};
-  } else if (content.back() == '}') {
-    const std::size_t open = std::min({line.find("{'"), line.find("{\""), line.find("{}")});
-    if (open == 0 || open == std::string_view::npos ||
-        std::find(cell_separators.begin(), cell_separators.end(), line[open - 1]) ==
-            cell_separators.end()) {
-      return;
-    }
-    cells = line.substr(0, open - 1);
-    attributes = line.substr(open);
-  } else if (const std::size_t mark = line.find('#'); mark != std::string_view::npos) {
-    // Elsewhere, as in "Room #2" or between quotes, the sign is part of an id.
-    const std::string_view before = trim(line.substr(0, mark));
-    has_comment = (line[mark - 1] == ' ' || line[mark - 1] == '\t') &&
-                  before.find_first_of(" \t,;|") != std::string_view::npos &&
-                  std::count(before.begin(), before.end(), '"') % 2 == 0 &&
-                  (is_digit(before.back()) || line.substr(mark).starts_with("# "));
-    if (has_comment) cells = before;
-  }
-}
-
-EdgeListLayout find_edge_list_layout(GraphBuilder& builder) {
-  Sample sample = take_sample(builder.path());
-  std::vector<SampleLine>& lines = sample.lines;
-  EdgeListLayout layout;
-  layout.separator = sample.separator ? *sample.separator : guess_edge_separator(lines);
-  split_sample(lines, layout.separator);
-  std::erase_if(lines, [](const SampleLine& line) { return line.cells.empty(); });
-  layout.usual_cells = usual_cell_count(lines);
-  layout.integer_ids = mostly_integer_ids(lines);
-
-  const auto below = [&](std::size_t i) {
-    return std::span<const SampleLine>(lines).subspan(i + 1);
-  };
-  const std::size_t most_skipped = std::min(lines.size(), most_title_lines);
-  std::size_t start = 0;
-  bool has_header = false;
-  for (; start < most_skipped; ++start) {
-    const SampleLine& line = lines[start];
-    has_header = is_header(line, below(start), layout.separator);
-    const bool header_follows =
-        start + 1 < lines.size() && !has_integer_ids(line) && names_both_ends(lines[start + 1]);
-    if (!header_follows && (has_header || !is_title(line, below(start), layout))) break;
-    builder.note_title(line.number, line.text);
-  }
-  if (start == lines.size())
-    throw bad_file(builder.path(), "the file holds no edges; each needs a line with two ids");
-
-  const SampleLine& first = lines[start];
-  has_header = has_header && start < most_skipped;
-  layout.first_edge_line = first.number + (has_header ? 1 : 0);
-  if (has_header) {
-    layout.header = first.cells;
-    builder.note(fmt::format("took line {} as the header: {}", first.number, excerpt(first.text)));
-    choose_columns(builder, layout);
-  } else if (has_two_cells(first) && !is_number(first.cells[0]) && lines.size() > start + 1 &&
-             !ids_recur(first, below(start))) {
-    builder.note(fmt::format("took line {} as an edge: {}; if it is a header, put # before it",
-                             first.number, excerpt(first.text)));
-  }
+EdgeListLayout find_edge_list_layout(GraphBuilder& builder, const LineSample& sample,
+                                     bool is_two_mode) {
+  EdgeListLayout layout = LayoutFinder(builder, sample).find();
+  layout.is_two_mode = layout.is_two_mode || is_two_mode;
   return layout;
 }
 

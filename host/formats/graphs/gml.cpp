@@ -48,7 +48,7 @@ std::string without_entities(std::string_view text) {
 class GmlParser {
  public:
   explicit GmlParser(GraphBuilder& builder)
-      : builder_(builder), reader_(builder.path(), graph_file_limit(builder.path())) {}
+      : builder_(builder), reader_(builder.lines()), keys_(builder.input()) {}
 
   void parse() {
     bool seen_graph = false;
@@ -61,6 +61,10 @@ class GmlParser {
       read_graph_list();
       return true;
     });
+    if (!keys_.name.empty() && keys_.name != "id" && !seen_name_key_)
+      throw bad_file(builder_.path(), "no node has the key " + excerpt(keys_.name));
+    if (!keys_.weight.empty() && !seen_weight_key_)
+      throw bad_file(builder_.path(), "no edge has the key " + excerpt(keys_.weight));
   }
 
  private:
@@ -149,7 +153,9 @@ class GmlParser {
   }
 
   void read_node() {
-    const auto [id, label, name] = read_members<3>({"id", "label", "name"});
+    const auto [id, label, name] = keys_.name.empty() ? read_members<3>({"id", "label", "name"})
+                                                      : read_members<3>({"id", keys_.name});
+    seen_name_key_ = seen_name_key_ || !label.empty();
     if (id.empty()) throw builder_.error("this node has no id");
     const std::uint32_t node = builder_.declare_node(id);
     if (!label.empty() || !name.empty()) builder_.label_node(node, label.empty() ? name : label);
@@ -157,7 +163,9 @@ class GmlParser {
 
   void read_edge() {
     const auto [source, target, weight, value] =
-        read_members<4>({"source", "target", "weight", "value"});
+        keys_.weight.empty() ? read_members<4>({"source", "target", "weight", "value"})
+                             : read_members<4>({"source", "target", keys_.weight});
+    seen_weight_key_ = seen_weight_key_ || !weight.empty();
     if (source.empty() || target.empty())
       throw builder_.error("this edge needs a source and a target");
     const std::uint32_t from = builder_.refer_to_node(source);
@@ -166,7 +174,10 @@ class GmlParser {
   }
 
   GraphBuilder& builder_;
-  LineReader reader_;
+  LineReader& reader_;
+  StatedKeys keys_;
+  bool seen_name_key_ = false;
+  bool seen_weight_key_ = false;
   std::string_view rest_;  ///< of the current line
   std::string text_;       ///< of the last token
 };

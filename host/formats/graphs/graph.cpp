@@ -1,7 +1,9 @@
 #include "host/formats/graphs/graph.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "host/base/names.hpp"
 #include "host/formats/graphs/parsers.hpp"
 #include "host/formats/text/words.hpp"
 
@@ -9,6 +11,25 @@ namespace tessera::host {
 namespace {
 
 using GraphParser = void (*)(GraphBuilder&);
+
+struct GraphFormat {
+  std::string_view name;
+  GraphParser parse;
+  bool has_columns = false;
+};
+
+constexpr std::array<GraphFormat, 10> graph_formats{{
+    {"edge-list", parse_edge_list, true},
+    {"two-mode", parse_two_mode_edge_list, true},
+    {"adjacency-list", parse_adjacency_list},
+    {"sif", parse_sif},
+    {"matrix", parse_matrix},
+    {"two-mode-matrix", parse_two_mode_matrix},
+    {"matrix-market", parse_matrix_market},
+    {"graphml", parse_graphml, true},
+    {"gml", parse_gml, true},
+    {"pajek", parse_pajek},
+}};
 
 // By bytes, since XML may be one endless line. Dropping zeros and marks serves for UTF-16 too.
 bool is_xml(const std::filesystem::path& path) {
@@ -19,10 +40,10 @@ bool is_xml(const std::filesystem::path& path) {
 }
 
 // The first lines that are no comments, in lower case and without spaces.
-std::vector<std::string> opening_lines(const std::filesystem::path& path) {
+std::vector<std::string> opening_lines(const InputFile& input) {
   constexpr std::size_t most_lines = 8;
   constexpr std::size_t most_characters = 200;
-  LineReader reader(path, graph_file_limit(path));
+  LineReader reader(input, graph_file_limit(input.file));
   std::vector<std::string> lines;
   for (std::string_view line; lines.size() < most_lines && reader.next(line);) {
     std::string text = lower_case(trim(line).substr(0, most_characters));
@@ -33,19 +54,19 @@ std::vector<std::string> opening_lines(const std::filesystem::path& path) {
   return lines;
 }
 
-GraphParser parser_for(const std::filesystem::path& path) {
-  if (is_xml(path)) return parse_graphml;
-  const std::vector<std::string> lines = opening_lines(path);
+std::string told_format(const InputFile& input) {
+  if (is_xml(input.file)) return "graphml";
+  const std::vector<std::string> lines = opening_lines(input);
   std::string opening;
   for (const std::string& line : lines) {
-    if (line.starts_with('%')) return parse_matrix_market;
-    if (line.starts_with("*vertices") || line.starts_with("*network")) return parse_pajek;
+    if (line.starts_with('%')) return "matrix-market";
+    if (line.starts_with("*vertices") || line.starts_with("*network")) return "pajek";
     opening += line;
   }
   const std::size_t list = opening.find("graph[");
   if (list == 0 || (list != std::string::npos &&
                     (opening.starts_with("creator") || opening.starts_with("version")))) {
-    return parse_gml;
+    return "gml";
   }
   const bool json =
       opening.starts_with("{\"") || opening.starts_with("[{") || opening.starts_with("[[");
@@ -53,16 +74,40 @@ GraphParser parser_for(const std::filesystem::path& path) {
                     opening.starts_with("strict")) &&
                    lines.front().ends_with('{');
   if (json || dot) {
-    throw bad_file(path,
+    throw bad_file(input.file,
                    std::string(json ? "JSON" : "DOT") +
                        " is not read; use an edge list, Matrix Market, GraphML, GML or Pajek");
   }
-  return parse_edge_list;
+  return "edge-list";
+}
+
+const GraphFormat& format_of(const InputFile& input) {
+  const std::string name =
+      input.format.empty() ? told_format(input) : lower_case(trim(input.format));
+  const auto* const format = std::ranges::find(graph_formats, name, &GraphFormat::name);
+  if (format == graph_formats.end()) {
+    std::vector<std::string> names;
+    for (const GraphFormat& each : graph_formats) names.emplace_back(each.name);
+    throw input.bad_option("format", input.format, "one of " + join(names));
+  }
+  if (input.columns.empty() || format->has_columns) return *format;
+  throw bad_file(input.file, "the format " + name + " has no columns to choose");
 }
 
 }  // namespace
 
-bool next_content_line(LineReader& reader, GraphBuilder& builder, std::string_view& line) {
+StatedKeys::StatedKeys(const InputFile& input) {
+  const std::vector<std::string> parts = option_parts(input.columns);
+  if (parts.size() > 2 || std::ranges::count(parts, "") > 0) {
+    throw input.bad_option("columns", input.columns,
+                           "the key that names the nodes, or id, and perhaps that of the weights");
+  }
+  if (!parts.empty()) name = lower_case(parts[0]);
+  if (parts.size() == 2) weight = lower_case(parts[1]);
+}
+
+bool next_content_line(GraphBuilder& builder, std::string_view& line) {
+  LineReader& reader = builder.lines();
   while (reader.next(line)) {
     builder.at_line(reader.number());
     line = trim(line);
@@ -79,9 +124,9 @@ void add_matrix_entry(GraphBuilder& builder, std::uint64_t row, std::uint64_t co
   builder.add_edge(builder.numbered_node(row), builder.numbered_node(column), direction, value);
 }
 
-Graph read_graph(const std::filesystem::path& path, std::uint32_t flags) {
-  GraphBuilder builder(path, flags);
-  parser_for(path)(builder);
+Graph read_graph(const InputFile& input, std::uint32_t flags) {
+  GraphBuilder builder(input, flags);
+  format_of(input).parse(builder);
   return builder.finish();
 }
 

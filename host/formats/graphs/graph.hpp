@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "host/formats/text/input_file.hpp"
+#include "host/formats/text/remarks.hpp"
 #include "tessera/abi/input.h"
 
 namespace tessera::host {
@@ -22,8 +24,10 @@ struct Graph {
 
   std::uint64_t duplicates_dropped = 0;
   std::uint64_t self_loops_dropped = 0;
-  /// Sentences for the user on all that was skipped or dropped, the two counts above included.
-  std::vector<std::string> notes;
+  Remarks remarks;
+  /// If the file names its nodes in a second way, the `columns` that give them those ids, in the
+  /// same order.
+  std::string other_naming;
 
   [[nodiscard]] std::uint64_t node_count() const { return id_offsets.size(); }
   [[nodiscard]] std::string_view id(std::uint64_t node) const {
@@ -44,8 +48,8 @@ struct Graph {
   }
 };
 
-/// An edge list, Matrix Market, GraphML, GML or Pajek file, told by content.
+/// In the input's `format`, or else in that which its content tells.
 /// `flags` joins TESSERA_GRAPH_DIRECTED and TESSERA_GRAPH_WEIGHTED.
-[[nodiscard]] Graph read_graph(const std::filesystem::path& path, std::uint32_t flags);
+[[nodiscard]] Graph read_graph(const InputFile& input, std::uint32_t flags);
 
 }  // namespace tessera::host

@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "host/base/memory.hpp"
-#include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
@@ -32,21 +31,28 @@ struct WeightedArc {
 std::uint32_t target_of(std::uint32_t arc) { return arc; }
 std::uint32_t target_of(WeightedArc arc) { return arc.target; }
 
-// Returns how many of the arcs dropped differed from the one kept.
+// Returns how many of the arcs dropped differed from the one kept. Sums run in the sorted order, so
+// that the order of the lines changes no bit.
 template <class Arc>
 std::uint64_t sort_rows_dropping_repeats(std::vector<std::uint64_t>& offsets,
-                                         std::vector<Arc>& arcs) {
+                                         std::vector<Arc>& arcs, [[maybe_unused]] bool sums) {
   std::uint64_t kept = 0;
   std::uint64_t differing = 0;
   for (std::size_t node = 0; node + 1 < offsets.size(); ++node) {
     const std::span row(arcs.data() + offsets[node], arcs.data() + offsets[node + 1]);
     std::sort(row.begin(), row.end());
     offsets[node] = kept;
+    [[maybe_unused]] double sum = 0;
     for (const Arc arc : row) {
       if (kept == offsets[node] || target_of(arcs[kept - 1]) != target_of(arc)) {
         arcs[kept++] = arc;
-      } else if (arcs[kept - 1] < arc) {
+        sum = 0;
+      } else if (!sums && arcs[kept - 1] < arc) {
         ++differing;
+      }
+      if constexpr (std::is_same_v<Arc, WeightedArc>) {
+        sum = std::min<double>(sum + arc.weight, std::numeric_limits<float>::max());
+        if (sums) arcs[kept - 1].weight = static_cast<float>(sum);
       }
     }
   }
@@ -55,12 +61,10 @@ std::uint64_t sort_rows_dropping_repeats(std::vector<std::uint64_t>& offsets,
   return differing;
 }
 
-// The integer that an id such as 7.0 or 7.000e+00 stands for.
-std::optional<std::string> integer_behind(std::string_view id) {
-  if (is_plain_integer(id)) return std::string(id);
-  const auto number = id.find('.') != std::string_view::npos ? parse_number(id) : std::nullopt;
-  if (!number || !(std::abs(*number) < 1e15) || *number != std::floor(*number)) return std::nullopt;
-  return std::to_string(static_cast<std::int64_t>(*number));
+bool asks_for_sums(const InputFile& input) {
+  const std::string text = lower_case(trim(input.repeats));
+  if (text.empty() || text == "largest" || text == "sum") return text == "sum";
+  throw input.bad_option("repeats", input.repeats, "largest or sum");
 }
 
 }  // namespace
@@ -71,12 +75,22 @@ std::uint64_t graph_file_limit(const std::filesystem::path& path) {
   return std::clamp(readable_file_size(path) * best_ratio, never_doubted, large_text_limit);
 }
 
-GraphBuilder::GraphBuilder(std::filesystem::path path, std::uint32_t flags)
-    : path_(std::move(path)),
+GraphBuilder::GraphBuilder(InputFile input, std::uint32_t flags)
+    : input_(std::move(input)),
       flags_(flags & (TESSERA_GRAPH_DIRECTED | TESSERA_GRAPH_WEIGHTED)),
-      directed_((flags & TESSERA_GRAPH_DIRECTED) != 0) {}
+      directed_((flags & TESSERA_GRAPH_DIRECTED) != 0),
+      sums_repeats_(asks_for_sums(input_)) {}
 
-Error GraphBuilder::error(std::string_view cause) const { return bad_line(path_, line_, cause); }
+LineReader& GraphBuilder::lines() {
+  if (!lines_) lines_.emplace(input_, graph_file_limit(path()));
+  return *lines_;
+}
+
+std::string GraphBuilder::skip_flag(std::uint64_t line) const {
+  return input_.flag("skip", std::to_string(line));
+}
+
+Error GraphBuilder::error(std::string_view cause) const { return bad_line(path(), line_, cause); }
 
 void GraphBuilder::note_title(std::uint64_t line, std::string_view text) {
   note(fmt::format("skipped line {} as a title: {}", line, excerpt(text)));
@@ -109,13 +123,13 @@ std::uint32_t GraphBuilder::declare_node(std::string_view id) {
 
 void GraphBuilder::claim_numbered_nodes(std::uint64_t count) {
   // Isolated nodes take no room in such a file, so only a vast excess can be called absurd.
-  const std::uint64_t plausible = std::min(most_nodes, 10'000'000 + most_unpacked_bytes(path_));
+  const std::uint64_t plausible = std::min(most_nodes, 10'000'000 + most_unpacked_bytes(path()));
   if (count > plausible) {
     throw error(
         fmt::format("the header claims {} nodes; at most {} are believed of a file this size",
                     count, plausible));
   }
-  require_memory(count * peak_bytes_a_node, fmt::format("{} ({} nodes)", path_.string(), count));
+  require_memory(count * peak_bytes_a_node, fmt::format("{} ({} nodes)", path().string(), count));
   numbered_nodes_ = count;
 }
 
@@ -176,7 +190,7 @@ void GraphBuilder::check_memory() const {
   const std::uint64_t arcs = edges_.size() * (directed_ ? 1 : 2);
   require_memory(
       arcs * (weighted() ? 12 : 4) + ids_.size() * peak_bytes_a_node / 2 + ids_.text_bytes(),
-      fmt::format("{} (by line {})", path_.string(), line_));
+      fmt::format("{} (by line {})", path().string(), line_));
 }
 
 void GraphBuilder::complete_nodes() {
@@ -184,56 +198,10 @@ void GraphBuilder::complete_nodes() {
   for (std::uint32_t index = 0; index < undeclared_at_.size(); ++index) {
     if (undeclared_at_[index] == 0) continue;
     throw bad_line(
-        path_, undeclared_at_[index],
+        path(), undeclared_at_[index],
         fmt::format("an edge names the node {}, which is not declared", excerpt(ids_[index])));
   }
-  if (ids_.size() == 0) throw bad_file(path_, "the file holds no nodes or edges");
-}
-
-void GraphBuilder::apply_labels() {
-  if (labels_.empty()) return;
-  NodeIds labelled;
-  for (std::uint32_t index = 0; index < ids_.size(); ++index) {
-    const bool has_label = index < labels_.size() && !labels_[index].empty();
-    const std::string_view label = has_label ? std::string_view(labels_[index]) : ids_[index];
-    if (labelled.index_of(label) == index) continue;
-    note(fmt::format("nodes go by their numbers, because two have the label {}", excerpt(label)));
-    return;
-  }
-  ids_ = std::move(labelled);
-}
-
-// NumPy and pandas write integer ids as reals, sometimes in one column only.
-void GraphBuilder::merge_decimal_ids() {
-  bool any_decimal = false;
-  for (std::uint32_t index = 0; index < ids_.size(); ++index) {
-    if (is_plain_integer(ids_[index])) continue;
-    if (!integer_behind(ids_[index])) return;
-    any_decimal = true;
-  }
-  if (!any_decimal) return;
-  NodeIds merged;
-  std::vector<std::uint32_t> renamed(ids_.size());
-  for (std::uint32_t index = 0; index < ids_.size(); ++index) {
-    renamed[index] = merged.index_of(*integer_behind(ids_[index]));
-  }
-  for (Edge& edge : edges_) edge = {renamed[edge.source], renamed[edge.target]};
-  ids_ = std::move(merged);
-  note("all ids are whole numbers, so those such as 7.0 are read as 7");
-}
-
-void GraphBuilder::number_nodes(Graph& graph) {
-  const std::vector<std::uint32_t> order = ids_.sorted_indices();
-  std::vector<std::uint32_t> rank(order.size());
-  graph.id_text.reserve(ids_.text_bytes() + order.size());
-  graph.id_offsets.reserve(order.size());
-  for (std::uint32_t place = 0; place < order.size(); ++place) {
-    rank[order[place]] = place;
-    graph.id_offsets.push_back(graph.id_text.size());
-    graph.id_text.append(ids_[order[place]]).push_back('\0');
-  }
-  for (Edge& edge : edges_) edge = {rank[edge.source], rank[edge.target]};
-  std::exchange(ids_, {});
+  if (ids_.size() == 0) throw bad_file(path(), "the file holds no nodes or edges");
 }
 
 // A counting sort by source. Sets the offsets, and gives up the edges.
@@ -273,16 +241,16 @@ std::vector<Arc> GraphBuilder::gather_arcs(Graph& graph) {
 Graph GraphBuilder::finish() {
   complete_nodes();
   check_memory();
-  apply_labels();
-  if (undeclared_at_.empty() && numbered_nodes_ == 0) merge_decimal_ids();
   Graph graph;
   graph.flags = flags_;
-  number_nodes(graph);
+  graph.other_naming = other_naming_;
+  name_nodes(graph);
   const std::uint64_t stored = edges_.size();
   const std::uint64_t arcs_an_edge = directed_ ? 1 : 2;
   if (weighted()) {
     std::vector<WeightedArc> arcs = gather_arcs<WeightedArc>(graph);
-    conflicting_weights_ = sort_rows_dropping_repeats(graph.offsets, arcs) / arcs_an_edge;
+    conflicting_weights_ =
+        sort_rows_dropping_repeats(graph.offsets, arcs, sums_repeats_) / arcs_an_edge;
     graph.targets.reserve(arcs.size());
     graph.weights.reserve(arcs.size());
     for (const WeightedArc& arc : arcs) {
@@ -291,23 +259,33 @@ Graph GraphBuilder::finish() {
     }
   } else {
     graph.targets = gather_arcs<std::uint32_t>(graph);
-    sort_rows_dropping_repeats(graph.offsets, graph.targets);
+    sort_rows_dropping_repeats(graph.offsets, graph.targets, false);
     if (graph.targets.size() <= graph.targets.capacity() / 2) graph.targets.shrink_to_fit();
   }
   graph.edge_count = graph.targets.size() / arcs_an_edge;
   graph.duplicates_dropped = stored - graph.self_loops_dropped - graph.edge_count;
   note_losses(graph);
-  graph.notes = std::move(notes_);
+  if (lines_) graph.remarks = lines_->remarks();
+  graph.remarks.add(remarks_);
   return graph;
 }
 
 void GraphBuilder::note_losses(const Graph& graph) {
-  if (graph.duplicates_dropped + graph.self_loops_dropped > 0) {
-    note(fmt::format("dropped {} and {}{}", counted(graph.duplicates_dropped, "duplicate edge"),
-                     counted(graph.self_loops_dropped, "self-loop"),
-                     directed_ || graph.duplicates_dropped == 0
-                         ? ""
-                         : " (an edge given both ways counts as a duplicate)"));
+  const bool has_summed = sums_repeats_ && weighted();
+  const std::uint64_t duplicates = has_summed ? 0 : graph.duplicates_dropped;
+  if (duplicates + graph.self_loops_dropped > 0) {
+    note(fmt::format(
+        "dropped {} and {}{}", counted(duplicates, "duplicate edge"),
+        counted(graph.self_loops_dropped, "self-loop"),
+        directed_ || duplicates == 0 ? "" : " (an edge given both ways counts as a duplicate)"));
+  }
+  if (has_summed) {
+    note(
+        fmt::format("added {} to the weights", counted(graph.duplicates_dropped, "repeated edge")));
+  } else if (sums_repeats_) {
+    warn("repeated edges are not added up, as `weighted` is off");
+  } else if (weighted() && duplicates > 0 && input_.repeats.empty()) {
+    note(input_.flag("repeats", "sum") + " would add the duplicates' weights up");
   }
   if (conflicting_weights_ > 0) {
     note(fmt::format("{} had another weight; each edge keeps its largest",

@@ -2,6 +2,8 @@
 
 #include <deque>
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "host/base/error.hpp"
 #include "host/formats/graphs/graph.hpp"
 #include "host/formats/graphs/node_ids.hpp"
+#include "host/formats/text/text_file.hpp"
 
 namespace tessera::host {
 
@@ -25,21 +28,34 @@ enum class Direction { unstated, one_way, both_ways };
 /// Collects what a parser finds, and makes of it a Graph that depends on no order in the file.
 class GraphBuilder {
  public:
-  GraphBuilder(std::filesystem::path path, std::uint32_t flags);
+  GraphBuilder(InputFile input, std::uint32_t flags);
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const InputFile& input() const { return input_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return input_.file; }
+  /// Whether the user has said what the file holds, which then needs no doubting.
+  [[nodiscard]] bool is_shape_stated() const {
+    return !input_.format.empty() || !input_.columns.empty();
+  }
+  [[nodiscard]] bool sums_repeats() const { return sums_repeats_; }
   [[nodiscard]] bool weighted() const { return (flags_ & TESSERA_GRAPH_WEIGHTED) != 0; }
   [[nodiscard]] std::uint32_t node_count() const { return ids_.size(); }
+
+  /// The one pass over a text file from which the graph is built.
+  LineReader& lines();
 
   /// The line that errors name from now on.
   void at_line(std::uint64_t line) { line_ = line; }
   [[nodiscard]] Error error(std::string_view cause) const;
-  void note(std::string text) { notes_.push_back(std::move(text)); }
-
+  void note(std::string text) { remarks_.notes.push_back(std::move(text)); }
+  void warn(std::string text) { remarks_.warnings.push_back(std::move(text)); }
   void note_title(std::uint64_t line, std::string_view text);
+  /// For advice: the flag that leaves out all up to this line.
+  [[nodiscard]] std::string skip_flag(std::uint64_t line) const;
 
   /// The node with this id, which is added if it is new.
   std::uint32_t node(std::string_view id);
+  /// In a two-mode network, one of the second set, whose ids may also be those of the first.
+  std::uint32_t second_mode_node(std::string_view id);
 
   /// For formats that list their nodes: each is declared once, before or after its edges.
   std::uint32_t declare_node(std::string_view id);
@@ -52,6 +68,10 @@ class GraphBuilder {
 
   /// Labels replace the ids, if no two nodes then have the same.
   void label_node(std::uint32_t node, std::string_view label);
+  /// The nodes are numbered by their ids even so, and a run is the same under either.
+  void keep_order_of_ids() { keeps_order_of_ids_ = true; }
+  /// See Graph::other_naming.
+  void offer_naming(std::string columns) { other_naming_ = std::move(columns); }
 
   /// `weight` is its text in the file, or empty; it is read only for a weighted graph.
   void add_edge(std::uint32_t source, std::uint32_t target, Direction direction,
@@ -71,23 +91,35 @@ class GraphBuilder {
   void store(Edge edge, float weight);
   void check_memory() const;
   void complete_nodes();
-  void apply_labels();
-  void merge_decimal_ids();
-  void number_nodes(Graph& graph);
   template <class Arc>
   std::vector<Arc> gather_arcs(Graph& graph);
   void note_losses(const Graph& graph);
 
-  std::filesystem::path path_;
+  // In node_naming.cpp.
+  void name_nodes(Graph& graph);
+  void rename_nodes(const std::function<std::string(std::string_view)>& new_id);
+  [[nodiscard]] std::optional<NodeIds> labelled_ids();
+  void join_modes();
+  void merge_decimal_ids();
+  void merge_spellings();
+  void number_nodes(Graph& graph, const NodeIds& shown);
+  void check_spellings(const Graph& graph);
+
+  InputFile input_;
+  std::optional<LineReader> lines_;
   std::uint32_t flags_;
   bool directed_;
+  bool sums_repeats_;
   std::uint64_t line_ = 0;
-  std::vector<std::string> notes_;
+  Remarks remarks_;
 
   NodeIds ids_;
   std::uint64_t numbered_nodes_ = 0;
   std::vector<std::uint64_t> undeclared_at_;  ///< the line of a node's first use; 0 once declared
   std::vector<std::string> labels_;
+  bool keeps_order_of_ids_ = false;
+  bool has_two_modes_ = false;
+  std::string other_naming_;
 
   // Deques grow without copying, which keeps the peak low.
   std::deque<Edge> edges_;

@@ -23,7 +23,10 @@ std::string_view attribute(const XML_Char** attributes, std::string_view name) {
 class GraphmlParser {
  public:
   explicit GraphmlParser(GraphBuilder& builder)
-      : builder_(builder), expat_(XML_ParserCreate(nullptr), XML_ParserFree) {
+      : builder_(builder),
+        keys_(builder.input()),
+        expat_(XML_ParserCreate(builder.input().encoding.empty() ? nullptr : "UTF-8"),
+               XML_ParserFree) {
     if (!expat_) throw std::bad_alloc();
     XML_SetUserData(expat_.get(), this);
     XML_SetElementHandler(expat_.get(),
@@ -31,6 +34,8 @@ class GraphmlParser {
                           handler<&GraphmlParser::end, const XML_Char*>);
     XML_SetCharacterDataHandler(expat_.get(),
                                 handler<&GraphmlParser::characters, const XML_Char*, int>);
+    XML_SetXmlDeclHandler(expat_.get(),
+                          handler<&GraphmlParser::declare, const XML_Char*, const XML_Char*, int>);
     XML_SetEntityDeclHandler(
         expat_.get(), [](void* self, auto...) { handler<&GraphmlParser::refuse_entity>(self); });
   }
@@ -38,14 +43,23 @@ class GraphmlParser {
   void parse() {
     constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
     ByteReader reader(builder_.path(), graph_file_limit(builder_.path()));
+    std::optional<Decoder> decoder;
+    if (!builder_.input().encoding.empty()) decoder.emplace(builder_.input().encoding);
+    if (decoder && !decoder->reads_utf8()) builder_.note("read it as " + decoder->encoding());
     std::uint64_t fed = 0;
     for (bool last = false; !last;) {
       std::string chunk;
       last = reader.append_to(chunk, chunk_bytes) < chunk_bytes;
+      if (decoder) decoder->append_to(chunk, std::exchange(chunk, {}), last);
+      if (decoder && decoder->met_damage())
+        throw bad_file(builder_.path(), "it has bytes that are not " + decoder->encoding());
       const XML_Status status =
           XML_Parse(expat_.get(), chunk.data(), static_cast<int>(chunk.size()), last);
       if (problem_) std::rethrow_exception(problem_);
       builder_.at_line(XML_GetCurrentLineNumber(expat_.get()));
+      if (XML_GetErrorCode(expat_.get()) == XML_ERROR_UNKNOWN_ENCODING)
+        throw builder_.error("for this encoding, give " +
+                             builder_.input().flag("encoding", encoding_));
       if (status != XML_STATUS_OK) {
         throw builder_.error(fmt::format("the XML is cut off or broken: {}",
                                          XML_ErrorString(XML_GetErrorCode(expat_.get()))));
@@ -54,10 +68,15 @@ class GraphmlParser {
       if (fed - parsed_bytes_ > line_length_limit)
         throw builder_.error("a tag or comment is absurdly long");
     }
+    if (!decoder && !encoding_.empty() && lower_case(encoding_) != "utf-8")
+      builder_.note("read it as " + encoding_);
+    if (!keys_.weight.empty() && weight_keys_.empty())
+      throw bad_file(builder_.path(), "there is no key " + excerpt(keys_.weight));
+    name_nodes();
   }
 
  private:
-  enum class Element { root, weight_key, graph, node, edge, weight, default_weight };
+  enum class Element { root, weight_key, graph, node, edge, weight, default_weight, name };
 
   struct PendingEdge {
     std::uint32_t source = 0;
@@ -80,6 +99,22 @@ class GraphmlParser {
   }
 
   void mark_line() { builder_.at_line(XML_GetCurrentLineNumber(expat_.get())); }
+
+  void declare(const XML_Char* /*version*/, const XML_Char* encoding, int /*standalone*/) {
+    if (encoding != nullptr) encoding_ = encoding;
+  }
+
+  // Ids such as n0, which igraph makes up, give way to names. Others mean something, and stay.
+  void name_nodes() {
+    if (name_key_.empty() && !keys_.name.empty() && keys_.name != "id")
+      throw bad_file(builder_.path(), "the nodes have no key " + excerpt(keys_.name));
+    if (names_.empty()) return;
+    const bool shows_names = !keys_.name.empty() || ids_are_made_up_;
+    if (keys_.name.empty()) builder_.offer_naming(shows_names ? "id" : name_key_name_);
+    if (!shows_names) return;
+    builder_.keep_order_of_ids();
+    for (const auto& [node, name] : names_) builder_.label_node(node, trim(name));
+  }
 
   void refuse_entity() {
     mark_line();
@@ -120,23 +155,39 @@ class GraphmlParser {
       weight_.clear();
       return Element::weight;
     }
+    if (name == "data" && parent == Element::node && !name_key_.empty() &&
+        attribute(attributes, "key") == name_key_) {
+      names_.emplace_back(open_nodes_.back(), "");
+      return Element::name;
+    }
     if (name == "hyperedge") throw builder_.error("hyperedges are not read");
     if (name != "node" && name != "edge") return std::nullopt;
     if (parent != Element::graph)
       throw builder_.error(fmt::format("this {} is not directly in a graph", name));
     if (name == "edge") return enter_edge(attributes);
-    builder_.declare_node(attribute(attributes, "id"));
+    const std::string_view id = attribute(attributes, "id");
+    open_nodes_.push_back(builder_.declare_node(id));
+    ids_are_made_up_ = ids_are_made_up_ && id.starts_with('n') && parse_count(id.substr(1));
     return Element::node;
   }
 
   std::optional<Element> enter_key(const XML_Char** attributes) {
     const std::string_view owner = attribute(attributes, "for");
     const std::string_view id = attribute(attributes, "id");
-    const std::string_view name = attribute(attributes, "attr.name");
-    const bool for_edges = owner.empty() || owner == "edge" || owner == "all";
-    if (!for_edges || lower_case(name.empty() ? id : name) != "weight") return std::nullopt;
+    const std::string_view given_name = attribute(attributes, "attr.name");
+    const std::string name = lower_case(given_name.empty() ? id : given_name);
+    const bool is_for_all = owner.empty() || owner == "all";
+    const bool names_nodes = keys_.name.empty()
+                                 ? name == "name" || (name == "label" && name_key_.empty())
+                                 : name == keys_.name && name != "id";
+    if (names_nodes && (is_for_all || owner == "node")) {
+      name_key_ = id;
+      name_key_name_ = name;
+    }
+    if (name != (keys_.weight.empty() ? "weight" : keys_.weight)) return std::nullopt;
+    // Cytoscape declares for nodes a key that its edges use. Its default is then not theirs.
     weight_keys_.emplace(id);
-    return Element::weight_key;
+    return is_for_all || owner == "edge" ? std::optional(Element::weight_key) : std::nullopt;
   }
 
   std::optional<Element> enter_graph(const XML_Char** attributes) {
@@ -167,12 +218,14 @@ class GraphmlParser {
   }
 
   void characters(const XML_Char* text, int length) {
-    if (skipped_depth_ > 0 ||
-        (open_.back() != Element::weight && open_.back() != Element::default_weight))
-      return;
-    std::string& value = open_.back() == Element::weight ? weight_ : default_weight_;
-    value.append(text, static_cast<std::size_t>(length));
-    if (value.size() > longest_id) throw builder_.error("this weight is absurdly long");
+    const Element open = skipped_depth_ > 0 ? Element::root : open_.back();
+    std::string* const value = open == Element::weight           ? &weight_
+                               : open == Element::default_weight ? &default_weight_
+                               : open == Element::name           ? &names_.back().second
+                                                                 : nullptr;
+    if (value == nullptr) return;
+    value->append(text, static_cast<std::size_t>(length));
+    if (value->size() > longest_id) throw builder_.error("this weight or name is absurdly long");
   }
 
   void end(const XML_Char* /*name*/) {
@@ -183,10 +236,12 @@ class GraphmlParser {
     if (open_.back() == Element::edge)
       builder_.add_edge(edge_.source, edge_.target, edge_.direction, trim(weight_));
     if (open_.back() == Element::graph) directions_.pop_back();
+    if (open_.back() == Element::node) open_nodes_.pop_back();
     open_.pop_back();
   }
 
   GraphBuilder& builder_;
+  StatedKeys keys_;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> expat_;
   std::exception_ptr problem_;
   std::uint64_t parsed_bytes_ = 0;
@@ -198,6 +253,12 @@ class GraphmlParser {
   std::string default_weight_;
   PendingEdge edge_;
   std::string weight_;
+  std::string encoding_;  ///< as the file declares it
+  std::string name_key_;
+  std::string name_key_name_;
+  std::vector<std::uint32_t> open_nodes_;
+  std::vector<std::pair<std::uint32_t, std::string>> names_;
+  bool ids_are_made_up_ = true;
 };
 
 }  // namespace

@@ -13,13 +13,13 @@ namespace {
 class MatrixMarketParser {
  public:
   explicit MatrixMarketParser(GraphBuilder& builder)
-      : builder_(builder), reader_(builder.path(), graph_file_limit(builder.path())) {}
+      : builder_(builder), reader_(builder.lines()) {}
 
   void parse() {
     read_banner();
     read_sizes();
     std::uint64_t found = 0;
-    for (std::string_view line; next_content_line(reader_, builder_, line); ++found) {
+    for (std::string_view line; next_content_line(builder_, line); ++found) {
       if (found == entries_) {
         throw builder_.error(
             fmt::format("more entries than the {} that the header gives", entries_));
@@ -66,7 +66,7 @@ class MatrixMarketParser {
 
   void read_sizes() {
     std::string_view line;
-    if (!next_content_line(reader_, builder_, line)) throw reader_.error("the sizes are missing");
+    if (!next_content_line(builder_, line)) throw reader_.error("the sizes are missing");
     std::string_view rest = line;
     const auto rows = parse_count(take_word(rest));
     const auto columns = parse_count(take_word(rest));
@@ -118,7 +118,7 @@ class MatrixMarketParser {
   }
 
   GraphBuilder& builder_;
-  LineReader reader_;
+  LineReader& reader_;
   bool dense_ = false;
   bool has_values_ = false;
   bool symmetric_ = false;

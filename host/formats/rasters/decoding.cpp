@@ -41,6 +41,17 @@ void require_cells(const std::filesystem::path& path, std::uint64_t width, std::
 
 }  // namespace
 
+ImageFormat image_format(std::string_view head) {
+  using namespace std::string_view_literals;
+  if (head.starts_with("BM")) return ImageFormat::bmp;
+  if (head.starts_with("\x89PNG")) return ImageFormat::png;
+  if (head.starts_with("\xFF\xD8")) return ImageFormat::jpeg;
+  for (const std::string_view signature : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
+    if (head.starts_with(signature)) return ImageFormat::tiff;
+  }
+  return ImageFormat::none;
+}
+
 void require_raster_size(const std::filesystem::path& path, std::uint64_t width,
                          std::uint64_t height, std::uint64_t bytes_per_cell,
                          std::uint64_t most_cells) {
@@ -79,6 +90,72 @@ double SampleType::value(std::uint64_t pattern) const {
   if (bits == 16) return from_half_float(pattern);
   if (bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(pattern));
   return std::bit_cast<double>(pattern);
+}
+
+double as_float(double number) {
+  return std::abs(number) <= std::numeric_limits<float>::max() ? static_cast<float>(number)
+                                                               : number;
+}
+
+std::uint64_t mark_no_data(std::span<double> values, double no_data) {
+  // The lowest float is a common choice, and is often written with fewer digits.
+  const double tolerance =
+      std::abs(no_data) > 1e30 && std::isfinite(no_data) ? std::abs(no_data) * 1e-5 : 0;
+  std::uint64_t marked = 0;
+  for (double& value : values) {
+    if (value != no_data && !(std::abs(value - no_data) <= tolerance)) continue;
+    value = std::nan("");
+    ++marked;
+  }
+  return marked;
+}
+
+Raster grey_levels(const InputFile& input, const Image& image, bool has_palette) {
+  require_raster_size(input.file, image.width, image.height, sizeof(double));
+  Raster raster{image.width, image.height};
+  raster.white = 255;
+  raster.values.reserve(image.width * image.height);
+  bool colored = false;
+  for (std::size_t i = 0; i < image.rgb.size(); i += 3) {
+    const unsigned red = image.rgb[i];
+    const unsigned green = image.rgb[i + 1];
+    const unsigned blue = image.rgb[i + 2];
+    colored = colored || red != green || red != blue;
+    raster.values.push_back(level_of(299 * red + 587 * green + 114 * blue, 255000));  // BT.601
+  }
+  if (colored && has_palette) {
+    raster.remarks.warnings.push_back(
+        fmt::format("took the colours of its palette as grey levels from 0 to 255; {} takes the "
+                    "palette's indices, which are the codes in a map or a mask",
+                    input.flag("band", "1")));
+  } else if (colored) {
+    raster.remarks.notes.push_back(
+        fmt::format("took the image's colours as grey levels from 0 to 255; {} takes one band",
+                    input.flag("band", "N")));
+  }
+  return raster;
+}
+
+Image upright(Image image, unsigned orientation) {
+  if (orientation < 2 || orientation > 8) return image;
+  const bool transposed = orientation >= 5;
+  const bool columns_reversed = orientation == 2 || orientation == 3 || orientation >= 7;
+  const bool rows_reversed =
+      orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  Image turned{
+      transposed ? image.height : image.width, transposed ? image.width : image.height, {}};
+  turned.rgb.resize(image.rgb.size());
+  std::uint8_t* out = turned.rgb.data();
+  for (std::uint64_t y = 0; y < turned.height; ++y) {
+    for (std::uint64_t x = 0; x < turned.width; ++x) {
+      std::uint64_t column = transposed ? y : x;
+      std::uint64_t row = transposed ? x : y;
+      if (columns_reversed) column = image.width - 1 - column;
+      if (rows_reversed) row = image.height - 1 - row;
+      out = std::copy_n(&image.rgb[(row * image.width + column) * 3], 3, out);
+    }
+  }
+  return turned;
 }
 
 }  // namespace tessera::host

@@ -4,10 +4,20 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "host/formats/rasters/image.hpp"
+#include "host/formats/rasters/raster.hpp"
+
 namespace tessera::host {
+
+enum class ImageFormat { none, bmp, png, jpeg, tiff };
+
+inline constexpr std::size_t signature_bytes = 32;
+
+[[nodiscard]] ImageFormat image_format(std::string_view head);
 
 inline constexpr std::uint64_t longest_raster_side = (std::uint64_t{1} << 31) - 1;
 
@@ -45,6 +55,19 @@ struct SampleType {
   /// The value that these low bits stand for.
   [[nodiscard]] double value(std::uint64_t pattern) const;
 };
+
+/// The nearest float, if there is one, as a file of floats holds the number.
+[[nodiscard]] double as_float(double number);
+
+/// Makes the values that equal `no_data` NaN, and counts them.
+std::uint64_t mark_no_data(std::span<double> values, double no_data);
+
+/// Colours that came from a palette may have stood for codes, and get a warning.
+[[nodiscard]] Raster grey_levels(const InputFile& input, const Image& image,
+                                 bool has_palette = false);
+
+/// Turns an image upright, given an orientation from 1 to 8 as in TIFF and EXIF.
+[[nodiscard]] Image upright(Image image, unsigned orientation);
 
 /// Runs calls into a C library that reports errors by longjmp; false if it did. `calls` must hold
 /// no object with a destructor while it is inside the library.

@@ -7,9 +7,10 @@
 
 #include "host/base/atomic_file.hpp"
 #include "host/base/names.hpp"
-#include "host/formats/rasters/coordinate_system.hpp"
 #include "host/formats/rasters/decoding.hpp"
 #include "host/formats/rasters/formats.hpp"
+#include "host/formats/rasters/gdal.hpp"
+#include "host/formats/rasters/sidecars.hpp"
 #include "host/formats/text/text_file.hpp"
 #include "host/formats/text/words.hpp"
 
@@ -62,10 +63,10 @@ AsciiHeader read_ascii_header(LineReader& reader, std::string_view& line) {
   }
   if (line.starts_with('#')) line = {};
   if (header.empty()) {
-    throw bad_file(
-        reader.path(),
-        "this is not a .npy file, an image, a GeoTIFF, an RLE pattern or an ESRI ASCII grid (which "
-        "begins with ncols and nrows)");
+    throw bad_file(reader.path(),
+                   "this is not a .npy file, an image, a GeoTIFF or other map that is read, an RLE "
+                   "pattern or an ESRI ASCII grid (which "
+                   "begins with ncols and nrows)");
   }
   return header;
 }
@@ -106,32 +107,6 @@ Georeference place_from(const std::filesystem::path& path, const AsciiHeader& he
   return place;
 }
 
-// ArcInfo's older .prj has lines such as "Units FEET".
-std::string wkt_from_arcinfo(std::string_view text) {
-  while (!text.empty() && lower_case(take_word(text)) != "units") {
-  }
-  const std::string unit = lower_case(take_word(text));
-  if (unit == "meters") return local_wkt(1);
-  if (unit == "feet") return local_wkt(1200.0 / 3937);
-  const auto degrees = unit == "dd" ? CoordinateSystem::from_definition("EPSG:4326") : std::nullopt;
-  return degrees ? degrees->wkt() : "";
-}
-
-void read_prj(const std::filesystem::path& grid, Raster& raster) {
-  const std::filesystem::path path = prj_read_with(grid).value_or("");
-  if (path.empty()) return;
-  const std::string text(trim(read_text(path)));
-  if (text.empty()) return;
-  const bool is_wkt = CoordinateSystem::from_wkt(text).has_value();
-  raster.georeference->wkt = is_wkt ? text : wkt_from_arcinfo(text);
-  if (raster.georeference->wkt.empty()) {
-    throw bad_file(path, "this is not a coordinate system in WKT; mend the file or remove it");
-  }
-  if (is_wkt) return;
-  raster.notes.push_back(fmt::format("took only the unit from {}, which is in ArcInfo's old form",
-                                     path.filename().string()));
-}
-
 void read_ascii_values(LineReader& reader, std::string_view line, Raster& raster) {
   const std::uint64_t count = raster.width * raster.height;
   const std::string expected =
@@ -161,52 +136,31 @@ void read_ascii_values(LineReader& reader, std::string_view line, Raster& raster
   }
 }
 
-void mark_no_data(const AsciiHeader& header, Raster& raster) {
+void mark_ascii_no_data(const AsciiHeader& header, Raster& raster) {
   const auto given = header.find("nodata_value");
-  const double no_data = given != header.end() ? given->second : written_no_data;
-  // The lowest float is a common choice, and is often printed with fewer digits in the rows.
-  const double tolerance =
-      std::abs(no_data) > 1e30 && std::isfinite(no_data) ? std::abs(no_data) * 1e-5 : 0;
-  std::uint64_t marked = 0;
-  for (double& value : raster.values) {
-    if (value != no_data && !(std::abs(value - no_data) <= tolerance)) continue;
-    value = std::nan("");
-    ++marked;
-  }
+  const std::uint64_t marked =
+      mark_no_data(raster.values, given != header.end() ? given->second : written_no_data);
   if (given == header.end() && marked > 0) {
-    raster.notes.push_back(fmt::format("there is no NODATA_value line; took -9999 as no data in {}",
-                                       counted(marked, "cell")));
+    raster.remarks.notes.push_back(fmt::format(
+        "there is no NODATA_value line; took -9999 as no data in {}", counted(marked, "cell")));
   }
 }
 
 }  // namespace
 
-std::optional<std::filesystem::path> prj_read_with(const std::filesystem::path& path) {
-  const std::string head = read_head(path, signature_bytes);
-  if (head.starts_with("\x93NUMPY") || head.starts_with("\x89HDF") ||
-      image_format(head) != ImageFormat::none) {
-    return std::nullopt;
-  }
-  std::filesystem::path prj = path;
-  if (lower_case(prj.extension().string()) == ".gz") prj.replace_extension();
-  std::error_code ignored;
-  for (const char* extension : {".prj", ".PRJ"}) {
-    if (exists(prj.replace_extension(extension), ignored)) return prj;
-  }
-  return std::nullopt;
-}
-
-Raster read_esri_ascii(const std::filesystem::path& path) {
-  LineReader reader(path);
+Raster read_esri_ascii(const InputFile& input) {
+  const std::filesystem::path& path = input.file;
+  LineReader reader(input);
   std::string_view line;
   const AsciiHeader header = read_ascii_header(reader, line);
   Raster raster{required_length(path, header, "ncols"), required_length(path, header, "nrows")};
   raster.georeference = place_from(path, header, raster.height);
   require_raster_size(path, raster.width, raster.height, sizeof(double), most_unpacked_bytes(path));
-  read_prj(path, raster);
+  for (const std::filesystem::path& prj : sidecars_of(path)) gdal_for(prj).read_prj(prj, raster);
   measure_cells(path, raster);
   read_ascii_values(reader, line, raster);
-  mark_no_data(header, raster);
+  mark_ascii_no_data(header, raster);
+  raster.remarks.add(reader.remarks());
   return raster;
 }
 
@@ -232,8 +186,9 @@ void write_esri_ascii(const std::filesystem::path& path, const Raster& raster) {
   file.commit();
 
   const auto prj = std::filesystem::path(path).replace_extension(".prj");
-  if (const auto system = CoordinateSystem::from_wkt(place.wkt)) {
-    write_file(prj, system->esri_wkt() + "\n");
+  const std::string system = place.wkt.empty() ? "" : gdal_for(prj).prj_text_of(place.wkt);
+  if (!system.empty()) {
+    write_file(prj, system + "\n");
   } else {
     std::error_code ignored;
     remove(prj, ignored);  // one left by an earlier result would misplace this one

@@ -1,17 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <vector>
 
 namespace tessera::host {
-
-/// A coordinate system as a GeoTIFF stores it, kept so that results can carry it unchanged.
-struct GeoKeys {
-  std::vector<std::uint16_t> directory;
-  std::vector<double> numbers;
-  std::string text;
-};
 
 /// Where a raster lies. North is up.
 struct Georeference {
@@ -22,7 +13,6 @@ struct Georeference {
   double cell_width_metres = 1;  ///< on the ground, at the raster's centre
   double cell_height_metres = 1;
   std::string wkt;  ///< the coordinate system; empty if unknown
-  GeoKeys keys;     ///< empty unless read from a GeoTIFF
 };
 
 }  // namespace tessera::host

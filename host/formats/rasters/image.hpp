@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <vector>
 
+#include "host/formats/text/input_file.hpp"
+#include "host/formats/text/remarks.hpp"
 #include "tessera/abi/input.h"
 
 namespace tessera::host {
@@ -12,6 +14,7 @@ struct Image {
   std::uint64_t width = 0;
   std::uint64_t height = 0;
   std::vector<std::uint8_t> rgb;  ///< three bytes a pixel, row by row from the top
+  Remarks remarks;
 
   /// Points into this image.
   [[nodiscard]] tessera_image abi() const {
@@ -20,6 +23,9 @@ struct Image {
 };
 
 /// BMP, PNG, JPEG or TIFF, told by content. Alpha and gamma are ignored; 16 bits are scaled to 8.
-[[nodiscard]] Image read_image(const std::filesystem::path& path);
+[[nodiscard]] Image read_image(const InputFile& input);
+[[nodiscard]] inline Image read_image(const std::filesystem::path& path) {
+  return read_image(InputFile{.file = path});
+}
 
 }  // namespace tessera::host

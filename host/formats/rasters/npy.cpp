@@ -137,7 +137,7 @@ Raster read_npy(const std::filesystem::path& path) {
     }
   }
   if (std::string extra; reader.append_to(extra, 1) > 0) {
-    raster.notes.emplace_back("read the first array only; more data follows it");
+    raster.remarks.notes.emplace_back("read the first array only; more data follows it");
   }
   return raster;
 }

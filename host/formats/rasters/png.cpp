@@ -104,8 +104,9 @@ Image decode_png(const std::filesystem::path& path, std::string_view bytes) {
   return {pixels.width, pixels.height, std::move(pixels.bytes)};
 }
 
-Raster decode_png_raster(const std::filesystem::path& path, std::string_view bytes) {
-  if (!is_deep_grey_png(bytes)) return grey_levels(path, decode_png(path, bytes));
+Raster decode_png_raster(const InputFile& input, std::string_view bytes) {
+  const std::filesystem::path& path = input.file;
+  if (!is_deep_grey_png(bytes)) return grey_levels(input, decode_png(path, bytes));
   const PngPixels pixels = read_png_pixels(path, bytes, 2, [](png_structp) {});
   require_raster_size(path, pixels.width, pixels.height, sizeof(double));
   Raster raster{pixels.width, pixels.height};

@@ -147,8 +147,8 @@ class RleCells {
 
 }  // namespace
 
-bool is_rle(const std::filesystem::path& path) {
-  LineReader reader(path);
+bool is_rle(const InputFile& input) {
+  LineReader reader(input);
   std::string_view line;
   if (!next_rle_line(reader, line)) return false;
   // Patterns copied from a page often come without their header.
@@ -158,8 +158,8 @@ bool is_rle(const std::filesystem::path& path) {
   return is_cells || is_rle_header(line);
 }
 
-Raster read_rle(const std::filesystem::path& path) {
-  LineReader reader(path, small_text_limit);
+Raster read_rle(const InputFile& input) {
+  LineReader reader(input, small_text_limit);
   std::string_view line;
   next_rle_line(reader, line);
   RleHeader header;
@@ -171,8 +171,9 @@ Raster read_rle(const std::filesystem::path& path) {
   }
   Raster raster = cells.raster();
   raster.is_pattern = true;
+  raster.remarks.add(reader.remarks());
   if (!header.rule.empty()) {
-    raster.notes.push_back(fmt::format(
+    raster.remarks.notes.push_back(fmt::format(
         "the pattern is meant for the rule {}; only its cells are read", excerpt(header.rule)));
   }
   return raster;

@@ -125,7 +125,7 @@ TableRow take_header(const std::filesystem::path& path, SplitTable& split, Table
   for (; row->cells.size() < split.usual_width && !begins_with_number(*row); ++row) {
     // A header that is narrower than its rows is still the header, if data follows it.
     if (row->cells.size() > 1 && begins_with_number(*(row + 1))) break;
-    table.notes.push_back(
+    table.remarks.notes.push_back(
         fmt::format("skipped line {} as a title: {}", row->line, excerpt(row->cells.front())));
   }
   const bool is_data = begins_with_number(*row);
@@ -151,8 +151,8 @@ void drop_footers(std::vector<TableRow>& rows, TableRules rules, Table& table) {
   while (table.columns.size() > 1 && rows.size() > 1 && rows.back().cells.size() == 1 &&
          !is_digit(rows.back().cells.front().front()) &&
          !(rules.rows_have_names && rows.back().ends_in_separator)) {
-    table.notes.push_back(fmt::format("skipped line {} as a footer: {}", rows.back().line,
-                                      excerpt(rows.back().cells.front())));
+    table.remarks.notes.push_back(fmt::format("skipped line {} as a footer: {}", rows.back().line,
+                                              excerpt(rows.back().cells.front())));
     rows.pop_back();
   }
 }
@@ -184,9 +184,10 @@ void require_one_decimal_mark(const std::filesystem::path& path, const Table& ta
 
 }  // namespace
 
-Table read_table(const std::filesystem::path& path, TableRules rules) {
-  const std::string text =
-      read_text(path, rules.may_be_large ? large_table_limit : small_text_limit);
+Table read_table(const InputFile& input, TableRules rules) {
+  const std::filesystem::path& path = input.file;
+  LineReader reader(input, rules.may_be_large ? large_table_limit : small_text_limit);
+  const std::string text = reader.rest();
   const char separator = guess_table_separator(text, rules);
   const auto ends_a_cell = [separator](char c) { return c == separator || c == '\n'; };
   if (rules.may_be_large)
@@ -204,14 +205,15 @@ Table read_table(const std::filesystem::path& path, TableRules rules) {
     throw bad_file(path, fmt::format("the table has more than {} cells", cell_limit(rules)));
   if (rules.may_be_large) require_memory(bytes_for_a_cell / 2 * cells, path.string());
 
-  Table table;
+  Table table{.remarks = reader.remarks()};
   const TableRow header = take_header(path, split, table);
   table.columns = column_names(header, rules);
   require_distinct_columns(path, header.line, table.columns);
   drop_footers(split.rows, rules, table);
   for (TableRow& row : split.rows) {
     if (column_names(row, rules) == table.columns) {
-      table.notes.push_back(fmt::format("skipped line {}, which repeats the header", row.line));
+      table.remarks.notes.push_back(
+          fmt::format("skipped line {}, which repeats the header", row.line));
     } else {
       append_row(path, row, split.separator, table);
     }

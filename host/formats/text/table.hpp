@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "host/formats/text/input_file.hpp"
+#include "host/formats/text/remarks.hpp"
 #include "tessera/abi/input.h"
 
 namespace tessera::host {
@@ -15,7 +17,7 @@ struct Table {
   std::vector<std::string> cells;    ///< trimmed, row by row
   std::vector<double> numbers;       ///< each cell as a number, NaN where it is none
   std::vector<std::uint64_t> lines;  ///< each row's line in the file
-  std::vector<std::string> notes;    ///< what was skipped, to tell the user
+  Remarks remarks;
 };
 
 struct TableRules {
@@ -26,7 +28,10 @@ struct TableRules {
 };
 
 /// Finds the separator and the header by itself; see docs/input-files.md.
-[[nodiscard]] Table read_table(const std::filesystem::path& path, TableRules rules = {});
+[[nodiscard]] Table read_table(const InputFile& input, TableRules rules = {});
+[[nodiscard]] inline Table read_table(const std::filesystem::path& path) {
+  return read_table(InputFile{.file = path});
+}
 
 /// A table as plugins see it. It points into the Table, which must outlive it.
 class TableView {

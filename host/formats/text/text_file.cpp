@@ -1,6 +1,6 @@
 #include "host/formats/text/text_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -11,16 +11,8 @@
 namespace tessera::host {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::size_t text_chunk_bytes = std::size_t{1} << 16;
 constexpr char dos_end_of_file = '\x1A';
-
-// Windows-1252 is Latin-1 except for the bytes from 0x80 to 0x9F.
-constexpr std::u16string_view windows_1252_extras =
-    u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F"
-    u"\u0090‘’“”•–—˜™š›œ\u009DžŸ";
-static_assert(windows_1252_extras.size() == 32);
 
 void refuse_archives(const std::filesystem::path& path, std::string_view head) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> signatures{{
@@ -35,10 +27,30 @@ void refuse_archives(const std::filesystem::path& path, std::string_view head) {
   }
 }
 
+std::uint64_t lines_to_skip(const InputFile& input) {
+  const auto count = input.skip.empty() ? 0 : parse_count(trim(input.skip));
+  if (!count) throw input.bad_option("skip", input.skip, "a number of lines");
+  return *count;
+}
+
+// Western words have an accent here and there, but no three in a row.
+bool looks_garbled(std::string_view text) {
+  constexpr int bytes_of_three_letters = 6;
+  const auto is_high = [](char byte, int /*unused*/) { return (byte & 0x80) != 0; };
+  return !std::ranges::search_n(text, bytes_of_three_letters, 0, is_high).empty();
+}
+
 }  // namespace
 
-LineReader::LineReader(const std::filesystem::path& path, std::uint64_t limit)
-    : bytes_(path, limit) {}
+LineReader::LineReader(const InputFile& input, std::uint64_t limit)
+    : bytes_(input.file, limit),
+      skipped_lines_(lines_to_skip(input)),
+      encoding_is_named_(!input.encoding.empty()),
+      advice_(input.field.empty()
+                  ? "save it as UTF-8"
+                  : "name its encoding, as in " + input.flag("encoding", "windows-1251")) {
+  if (encoding_is_named_) decoder_.emplace(std::string(trim(input.encoding)));
+}
 
 Error LineReader::error(std::string_view cause) const { return bad_line(path(), number_, cause); }
 
@@ -69,65 +81,42 @@ bool LineReader::next_verbatim(std::string_view& line) {
       if (text_.empty()) return false;
       text_ += '\n';
     }
-    end = text_.find('\n', std::min(searched, text_.size() - 1));
+    end = text_.find('\n', searched - std::min<std::size_t>(searched, 1));
   }
   ++number_;
-  line = as_utf8(std::string_view(text_).substr(position_, end - position_));
+  line = std::string_view(text_).substr(position_, number_ > skipped_lines_ ? end - position_ : 0);
   position_ = end + 1;
+  if (!decoder_) return true;
+  // Files joined end to end have marks further down too.
+  while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  watch_decoding(line);
   return true;
 }
 
 bool LineReader::refill() {
-  if (bytes_.append_to(undecoded_, text_chunk_bytes) == 0) {
-    if (!undecoded_.empty()) throw bad_file(path(), "the UTF-16 text is cut off");
-    return false;
+  if (at_end_) return false;
+  std::string chunk;
+  const auto read_on = [&] {
+    at_end_ = at_end_ || bytes_.append_to(chunk, text_chunk_bytes) < text_chunk_bytes;
+  };
+  read_on();
+  const bool is_first = std::exchange(at_start_, false);
+  if (is_first) refuse_archives(path(), chunk);
+  if (!decoder_ && (!is_ascii(chunk) || (is_first && chunk.find('\0') != std::string::npos))) {
+    read_on();  // the telling bytes may be the chunk's last
+    decoder_.emplace(encoding_of(chunk));
   }
-  if (encoding_ == Encoding::unknown) detect_encoding();
   const std::size_t from = text_.size();
-  if (encoding_ == Encoding::bytes) {
-    text_ += undecoded_;
-    undecoded_.clear();
+  if (decoder_) {
+    decoder_->append_to(text_, chunk, at_end_);
   } else {
-    append_utf16();
+    text_ += chunk;
   }
   if (text_.find('\0', from) != std::string::npos) {
     throw bad_file(path(), "this is not a text file (it holds zero bytes)");
   }
   unify_line_ends(from);
   return true;
-}
-
-void LineReader::detect_encoding() {
-  refuse_archives(path(), undecoded_);
-  // Without a mark, UTF-16 shows by its first characters being ASCII.
-  const auto zeros_at = [&](std::size_t i) {
-    return undecoded_.size() >= 4 && undecoded_[i] == 0 && undecoded_[i + 2] == 0;
-  };
-  encoding_ = undecoded_.starts_with("\xFF\xFE"sv) || zeros_at(1)   ? Encoding::utf16_little
-              : undecoded_.starts_with("\xFE\xFF"sv) || zeros_at(0) ? Encoding::utf16_big
-                                                                    : Encoding::bytes;
-}
-
-void LineReader::append_utf16() {
-  const std::size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
-  const auto unit_at = [&](std::size_t i) -> char32_t {
-    return static_cast<unsigned char>(undecoded_[i + high]) << 8 |
-           static_cast<unsigned char>(undecoded_[i + 1 - high]);
-  };
-  std::size_t i = 0;
-  for (; i + 2 <= undecoded_.size(); i += 2) {
-    char32_t code_point = unit_at(i);
-    if ((code_point & 0xF800) == 0xD800) {
-      if (i + 4 > undecoded_.size()) break;
-      i += 2;
-      if (code_point >= 0xDC00 || (unit_at(i) & 0xFC00) != 0xDC00) {
-        throw bad_file(path(), "the UTF-16 text is damaged");
-      }
-      code_point = 0x10000 + ((code_point & 0x3FF) << 10 | (unit_at(i) & 0x3FF));
-    }
-    append_utf8(text_, code_point);
-  }
-  undecoded_.erase(0, i);
 }
 
 void LineReader::unify_line_ends(std::size_t from) {
@@ -141,23 +130,39 @@ void LineReader::unify_line_ends(std::size_t from) {
   text_.resize(kept);
 }
 
-std::string_view LineReader::as_utf8(std::string_view line) {
-  // Files joined end to end have marks further down too.
-  while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
-  if (is_utf8(line)) return line;
-  converted_line_.clear();
-  for (const unsigned char byte : line) {
-    const bool extra = byte >= 0x80 && byte < 0xA0;
-    append_utf8(converted_line_, extra ? windows_1252_extras[byte - 0x80] : byte);
+void LineReader::watch_decoding(std::string_view line) {
+  if (example_.empty() && !is_ascii(line))
+    example_ = fmt::format("line {} is {}", number_, excerpt(line));
+  if (decoder_->met_damage() && damage_.empty() &&
+      line.find(replacement_character) != std::string_view::npos) {
+    damage_ = fmt::format("line {} has bytes that are not {}: {}; mend the line, or {}", number_,
+                          decoder_->encoding(), excerpt(line), advice_);
   }
-  return converted_line_;
+}
+
+Remarks LineReader::remarks() const {
+  Remarks remarks;
+  if (!damage_.empty()) remarks.warnings.push_back(damage_);
+  if (!decoder_ || decoder_->reads_utf8()) return remarks;
+  if (encoding_is_named_ || decoder_->encoding() != western_encoding || example_.empty()) {
+    remarks.notes.push_back("read it as " + decoder_->encoding());
+  } else {
+    (looks_garbled(example_) ? remarks.warnings : remarks.notes)
+        .push_back(
+            fmt::format("it is not UTF-8, so it was read as {}, and {}; if that is wrong, {}",
+                        western_encoding, example_, advice_));
+  }
+  return remarks;
+}
+
+std::string LineReader::rest() {
+  std::string text;
+  for (std::string_view line; next_verbatim(line);) text.append(line).push_back('\n');
+  return text;
 }
 
 std::string read_text(const std::filesystem::path& path, std::uint64_t limit) {
-  LineReader reader(path, limit);
-  std::string text;
-  for (std::string_view line; reader.next_verbatim(line);) text.append(line).push_back('\n');
-  return text;
+  return LineReader(path, limit).rest();
 }
 
 }  // namespace tessera::host

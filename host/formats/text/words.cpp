@@ -1,5 +1,7 @@
 #include "host/formats/text/words.hpp"
 
+#include <unicode/unistr.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -61,33 +63,8 @@ std::string excerpt(std::string_view text) {
   return "'" + shown + (length < text.size() ? "...'" : "'");
 }
 
-bool is_utf8(std::string_view text) {
-  for (std::size_t i = 0; i < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[i++]);
-    if (lead < 0x80) continue;
-    if (lead < 0xC2 || lead > 0xF4) return false;
-    const int trailing = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3;
-    char32_t code = lead & (0x3F >> trailing);
-    for (int byte = 0; byte < trailing; ++byte) {
-      if (i == text.size() || (text[i] & 0xC0) != 0x80) return false;
-      code = code << 6 | (text[i++] & 0x3F);
-    }
-    const bool overlong = code < (trailing == 3 ? 0x10000 : trailing == 2 ? 0x800 : 0x80);
-    if (overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
-  }
-  return true;
-}
-
 void append_utf8(std::string& text, char32_t code_point) {
-  if (code_point < 0x80) {
-    text += static_cast<char>(code_point);
-    return;
-  }
-  const int trailing = code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80 >> trailing) | (code_point >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) {
-    text += static_cast<char>(0x80 | ((code_point >> (6 * i)) & 0x3F));
-  }
+  icu::UnicodeString(static_cast<UChar32>(code_point)).toUTF8String(text);
 }
 
 std::optional<double> parse_number(std::string_view text, DecimalMark mark) {

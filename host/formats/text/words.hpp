@@ -26,7 +26,6 @@ std::string_view take_word(std::string_view& text);
 /// The text in quotes for a message: shortened, and without control characters.
 [[nodiscard]] std::string excerpt(std::string_view text);
 
-[[nodiscard]] bool is_utf8(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);
 
 enum class DecimalMark { point, point_or_comma };

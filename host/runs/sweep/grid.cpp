@@ -108,9 +108,15 @@ std::vector<GridKey> keys_of(const std::vector<Scenario>& scenarios, const Model
              parameter_named(model, setting.name).is_number())[row] = setting.value;
     }
     for (const InputFile& input : scenarios[row].inputs) {
-      const auto usual = std::ranges::find(spec.inputs, input.field, &InputFile::field);
-      column(inputs, "input." + input.field, usual == spec.inputs.end() ? "" : usual->file.string(),
-             false)[row] = input.file.string();
+      const auto found = std::ranges::find(spec.inputs, input.field, &InputFile::field);
+      const InputFile usual = found == spec.inputs.end() ? InputFile{} : *found;
+      if (!input.file.empty())
+        column(inputs, "input." + input.field, usual.file, false)[row] = input.file;
+      for (const InputOption& option : input_options) {
+        if ((input.*option.member).empty()) continue;
+        column(inputs, option.key + ("." + input.field), usual.*option.member, false)[row] =
+            input.*option.member;
+      }
     }
     weights.values.push_back(format_number(scenarios[row].weight));
   }

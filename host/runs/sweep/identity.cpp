@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/catalog/spec/toml_text.hpp"
+#include "host/formats/rasters/sidecars.hpp"
 #include "host/runs/sweep/grid.hpp"
 
 namespace tessera::host {
@@ -41,7 +42,7 @@ void drop_gained_parameters(std::vector<std::string>& now, const std::vector<std
 }
 
 // Each file's path is replaced by its name and hash.
-std::vector<std::string> comparable_lines(const std::string& identity, bool with_prj) {
+std::vector<std::string> comparable_lines(const std::string& identity, bool with_sidecars) {
   std::vector<std::string> lines = split_list(with_bare_bytes_disguised(identity), '\n');
   std::erase_if(
       lines, [](const std::string& line) { return line.empty() || line.starts_with(plugin_key); });
@@ -56,7 +57,10 @@ std::vector<std::string> comparable_lines(const std::string& identity, bool with
     const size_t equals = std::min(entry.rfind("\" = \""), entry.size() - 1);
     const std::string quoted = entry.substr(0, equals + 1);
     const std::filesystem::path file = entry.substr(0, equals);
-    if (is_prj(file) && !with_prj) continue;
+    const auto names_it = [&](const std::string& line) {
+      return line.find(quoted) != std::string::npos;
+    };
+    if (!with_sidecars && is_sidecar(file) && std::ranges::none_of(lines, names_it)) continue;
     const std::string& name = files.emplace_back(fmt::format(
         "{} (SHA-256 {:.16})", file.filename().string(), entry.substr(entry.rfind(' ') + 2)));
     for (std::string& line : lines) {
@@ -73,10 +77,10 @@ std::vector<std::string> comparable_lines(const std::string& identity, bool with
 }  // namespace
 
 std::string sweep_difference(const std::string& earlier, const std::string& now) {
-  const bool with_prj = !plugin_sha256_in(earlier).empty();  // 1.0 did not record them
-  const std::vector<std::string> old_lines = comparable_lines(earlier, with_prj);
-  std::vector<std::string> new_lines = comparable_lines(now, with_prj);
-  drop_gained_parameters(new_lines, old_lines, !with_prj);
+  const bool with_sidecars = !plugin_sha256_in(earlier).empty();  // 1.0 did not record them
+  const std::vector<std::string> old_lines = comparable_lines(earlier, with_sidecars);
+  std::vector<std::string> new_lines = comparable_lines(now, with_sidecars);
+  drop_gained_parameters(new_lines, old_lines, !with_sidecars);
   if (old_lines == new_lines) return "";
   const auto only_in = [](const auto& lines, const auto& others) {
     const auto found = std::find_if(lines.begin(), lines.end(), [&](const std::string& line) {

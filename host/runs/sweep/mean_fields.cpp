@@ -25,10 +25,11 @@ void blank_unmapped_cells(Raster& mean, const Simulation& simulation) {
   const Setup& setup = simulation.instance().setup();
   const std::vector<Field>& fields = simulation.model().fields;
   for (const InputFile& input : setup.inputs) {
+    if (input.file.empty()) continue;
     const auto index = index_of(fields, input.field);
     if (index && fields[*index].has(TESSERA_FIELD_DISPLAY_ONLY)) continue;  // no part of the state
-    const auto map = setup.cache->raster(input.file, simulation.model(),
-                                         index ? fields[*index] : Field{input.field});
+    const auto map =
+        setup.cache->raster(input, simulation.model(), index ? fields[*index] : Field{input.field});
     if (!map->georeference || map->values.size() != mean.values.size()) continue;
     for (size_t cell = 0; cell < mean.values.size(); ++cell) {
       if (std::isnan(map->values[cell])) mean.values[cell] = NAN;
@@ -201,7 +202,7 @@ void write_pool(const Sweep& sweep, FieldPool pool, std::optional<uint64_t> poin
     if (with_pictures)
       write_mean_picture(folder.stage(stem + ".png"), *simulation, query, mean, slice);
     if (!mean.georeference || simulation->info().is_volume()) continue;
-    write_geotiff(folder.stage(stem + ".tif"), mean);
+    if (can_write_geotiff()) write_geotiff(folder.stage(stem + ".tif"), mean);
     write_esri_ascii(folder.stage(stem + ".asc"), mean);
   }
 }

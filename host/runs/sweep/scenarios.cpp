@@ -15,6 +15,19 @@
 namespace tessera::host {
 namespace {
 
+std::vector<std::filesystem::path> files_of(const ModelDescriptor& model,
+                                            const Scenario& scenario) {
+  std::vector<std::filesystem::path> files;
+  for (const Setting& setting : scenario.set) {
+    const Parameter& parameter = model.parameters[parameters_named(model, setting.name).front()];
+    if (parameter.is_file() && !setting.value.empty()) files.emplace_back(setting.value);
+  }
+  for (const InputFile& input : scenario.inputs) {
+    if (!input.file.empty()) files.push_back(input.file);
+  }
+  return files;
+}
+
 void check_files(const ModelDescriptor& model, const Scenario& scenario) {
   (void)make_setup(model, {.inputs = scenario.inputs});
   for (const std::filesystem::path& file : files_of(model, scenario)) {
@@ -50,26 +63,8 @@ std::vector<Scenario> resolved_scenarios(const ModelDescriptor& model, const Run
   return scenarios;
 }
 
-std::vector<std::filesystem::path> files_of(const ModelDescriptor& model,
-                                            const Scenario& scenario) {
-  std::vector<std::filesystem::path> files;
-  for (const Setting& setting : scenario.set) {
-    const Parameter& parameter = model.parameters[parameters_named(model, setting.name).front()];
-    if (parameter.is_file() && !setting.value.empty()) files.emplace_back(setting.value);
-  }
-  for (const InputFile& input : scenario.inputs) files.push_back(input.file);
-  return files;
-}
-
 void give_inputs(const Scenario& scenario, std::vector<InputFile>& inputs) {
-  for (const InputFile& input : scenario.inputs) {
-    const auto given = std::ranges::find(inputs, input.field, &InputFile::field);
-    if (given == inputs.end()) {
-      inputs.push_back(input);
-    } else {
-      given->file = input.file;
-    }
-  }
+  for (const InputFile& input : scenario.inputs) input_named(inputs, input.field).lay_over(input);
 }
 
 }  // namespace tessera::host

@@ -11,11 +11,7 @@ namespace tessera::host {
 [[nodiscard]] std::vector<Scenario> resolved_scenarios(const ModelDescriptor& model,
                                                        const RunSpec& spec);
 
-/// Its inputs, and its parameters that name files.
-[[nodiscard]] std::vector<std::filesystem::path> files_of(const ModelDescriptor& model,
-                                                          const Scenario& scenario);
-
-/// An input that is replaced keeps its options.
+/// An input that is replaced keeps the options that the scenario does not give.
 void give_inputs(const Scenario& scenario, std::vector<InputFile>& inputs);
 
 }  // namespace tessera::host

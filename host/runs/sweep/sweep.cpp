@@ -9,7 +9,6 @@
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
 #include "host/catalog/spec/setting_tables.hpp"
-#include "host/formats/text/file_hash.hpp"
 #include "host/results/result_writer.hpp"
 #include "host/runs/sweep/estimate.hpp"
 #include "host/runs/sweep/scenarios.hpp"
@@ -52,18 +51,18 @@ Sweep::Sweep(LoadedModel model, const RunSpec& given)
 
 void Sweep::record_files() {
   const ModelDescriptor& model = model_.descriptor();
-  const auto record = [&](const std::string& file) {
-    if (!file.empty() && !spec_.record.sha256.contains(file))
-      spec_.record.sha256[file] = file_sha256(file);
+  const auto record = [&](const std::string& name, const std::string& value) {
+    const Parameter& parameter = model.parameters[parameters_named(model, name).front()];
+    if (parameter.is_file() && !value.empty())
+      record_file(spec_.record, value, parameter.type == ParameterType::image);
   };
   for (const GridKey& axis : grid_.varied()) {
-    if (model.parameters[parameters_named(model, axis.name).front()].is_file())
-      std::ranges::for_each(axis.values, record);
+    for (const std::string& value : axis.values) record(axis.name, value);
   }
   for (const Scenario& scenario : grid_.scenarios()) {
-    for (const std::filesystem::path& file : files_of(model, scenario)) record(file);
+    for (const Setting& setting : scenario.set) record(setting.name, setting.value);
     for (const InputFile& input : scenario.inputs) {
-      if (const auto prj = prj_read_with(input.file)) record(*prj);
+      if (!input.file.empty()) record_file(spec_.record, input.file, true);
     }
   }
 }

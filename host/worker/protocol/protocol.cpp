@@ -26,7 +26,17 @@ struct nlohmann::adl_serializer<std::optional<Held>> {
 
 namespace tessera::host {
 
-TESSERA_ON_THE_WIRE(InputFile, field, file, place, surround, mask)
+void to_json(Json& json, const InputFile& input) {
+  json = {{"field", input.field}, {"file", input.file}};
+  for (const InputOption& option : input_options) json[option.key] = input.*option.member;
+}
+
+void from_json(const Json& json, InputFile& input) {
+  json.at("field").get_to(input.field);
+  json.at("file").get_to(input.file);
+  for (const InputOption& option : input_options) json.at(option.key).get_to(input.*option.member);
+}
+
 TESSERA_ON_THE_WIRE(Stroke, field, x, y, to_x, to_y, radius, value, category, z, to_z)
 TESSERA_ON_THE_WIRE(Change, step, set, paint, source, after_triggers)
 TESSERA_ON_THE_WIRE(Trigger, when, delay, repeat, change)

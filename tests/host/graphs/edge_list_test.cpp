@@ -32,6 +32,7 @@ TEST(EdgeList, NumbersReadTheSameInEverySpelling) {
                                 "source,target\n1,2\nsource,target\n2,10\n",
                                 test::gzipped("1 2\n2 10\n")}) {
     EXPECT_EQ(arcs_of(text), "1>2|2>1,10|10>2") << text;
+    EXPECT_EQ(warnings_of(text), "") << text;
   }
 }
 

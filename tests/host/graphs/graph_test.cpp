@@ -26,6 +26,27 @@ TEST(Graph, CountsWhatItDrops) {
   EXPECT_EQ(graph_of(text, directed).duplicates_dropped, 1U);
 }
 
+TEST(Graph, RepeatsCanAddUp) {
+  const InputFile sum{.repeats = "sum"};
+  EXPECT_EQ(arcs_of("1 2\n2 1\n1 2\n2 3\n", weighted, sum), "1>2=3|2>1=3,3|3>2");
+  EXPECT_EQ(arcs_of("1 2 .5\n2 1 4\n1 2 2\n", weighted | directed, sum), "1>2=2.5|2>1=4");
+  EXPECT_EQ(arcs_of("t i j\n20 1 2\n40 1 2\n", weighted, sum), "1>2=2|2>1=2");
+  EXPECT_THAT(warnings_of("1 2\n1 2\n", 0, sum), testing::HasSubstr("`weighted` is off"));
+  EXPECT_THAT(graph_refusal("1 2\n", 0, {.repeats = "mean"}), testing::HasSubstr("largest or sum"));
+}
+
+TEST(Graph, OneNameIsOneNode) {
+  EXPECT_EQ(arcs_of("Ada,Ren\u00E9e\nRene\u0301e,Ben\n", directed), "Ada>Renée|Ben>|Renée>Ben");
+  EXPECT_EQ(arcs_of("a,\uD55C\n\u1112\u1161\u11AB,b\n", directed), "a>한|b>|한>b");
+  EXPECT_EQ(arcs_of("E\u0301mile,Fay\n", directed), "Émile>Fay|Fay>")
+      << "in the order of its bytes";
+  EXPECT_EQ(arcs_of("99999,1e+05\n100000,7\n", directed), "7>|99999>100000|100000>7");
+  EXPECT_THAT(graph_of("Ada,Émile\nÉMILE,Cyd\n"), has_note("such as 'ÉMILE' and 'Émile'"));
+  EXPECT_EQ(arcs_of("Zoë,Ann,x\nZoë,Bob,\xFF\n", directed), "Ann>|Bob>|Zoë>Ann,Bob");
+  EXPECT_THAT(graph_refusal("Zoë,Ann\nZoë,Cyd\nZo\xEB,Bob\n"),
+              testing::HasSubstr("an id is damaged; line 3"));
+}
+
 TEST(Graph, RefusesAGzipBomb) {
   const std::string member = test::gzipped("#" + std::string(1 << 20, 'x') + "\n");
   std::string bomb;

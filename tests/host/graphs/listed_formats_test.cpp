@@ -70,6 +70,53 @@ TEST(GraphFormats, DistinctLabelsAreTheIds) {
   EXPECT_THAT(graph_of(twins), has_note("two have the label 'a'"));
 }
 
+TEST(GraphFormats, PajekHasProjectsModesAndRelations) {
+  EXPECT_EQ(
+      arcs_of("*Partition p\n*Vertices 3\n1\n1\n2\n*Vector v\n*Vertices 3\n.1\n.2\n.3\n"
+              "*Network n [1]\n*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n*Network m\n*Vertices 9\n"),
+      "a>b|b>a");
+  EXPECT_EQ(arcs_of("*Vertices 5 2\n*Matrix\n1 1 0\n0 2 0\n", weighted),
+            "1>3,4|2>4=2|3>1|4>1,2=2|5>");
+  EXPECT_EQ(arcs_of("*Vertices 2 1\n*Matrix\n0 1\n1 0\n"), "1>2|2>1");
+  const char* relations =
+      "*Vertices 3\n*Arcs :1 \"a\"\n*Arcs\n1: 1 2 4\n2: 2 3 [1-5]\n*Arcslist\n2: 3 1\n";
+  EXPECT_EQ(arcs_of(relations, directed | weighted), "1>2=4|2>3|3>1");
+  EXPECT_THAT(graph_of(relations), has_note("2 relations"));
+}
+
+std::string named_graphml(const std::string& id, const std::string& first = "Zoë") {
+  return R"(<graphml><key id="k" for="node" attr.name="name"/><key id="d" attr.name="days"/>
+<key id="w" for="node" attr.name="weight"><default>9</default></key><graph><node id=")" +
+         id + R"(0"><data key="k">)" + first + R"(</data></node><node id=")" + id +
+         R"(1"><data key="k">Ann</data></node><edge source=")" + id + R"(0" target=")" + id +
+         R"(1"><data key="w">2</data><data key="d">3</data></edge><edge source=")" + id +
+         R"(1" target=")" + id + R"(0"/></graph></graphml>)";
+}
+
+TEST(GraphFormats, NamesReplaceMadeUpIdsInTheSameOrder) {
+  EXPECT_EQ(arcs_of(named_graphml("n"), directed | weighted), "Zoë>Ann=2|Ann>Zoë");
+  EXPECT_EQ(graph_of(named_graphml("n")).other_naming, "id");
+  EXPECT_EQ(arcs_of(named_graphml("n"), directed | weighted, {.columns = "id,days"}),
+            "n0>n1=3|n1>n0");
+  EXPECT_EQ(arcs_of(named_graphml("n", "Ann")), "n0>n1|n1>n0");
+  EXPECT_EQ(arcs_of(named_graphml("p")), "p0>p1|p1>p0");
+  EXPECT_EQ(graph_of(named_graphml("p")).other_naming, "name");
+  EXPECT_EQ(arcs_of(named_graphml("p"), 0, {.columns = "Name"}), "Zoë>Ann|Ann>Zoë");
+  EXPECT_THAT(graph_refusal(named_graphml("p"), 0, {.columns = "title"}),
+              HasSubstr("no key 'title'"));
+  EXPECT_EQ(arcs_of("graph [ directed 1 node [ id 1 label a t x ] node [ id 2 label b t y ] "
+                    "edge [ source 1 target 2 d 3 ] ]",
+                    directed | weighted, {.columns = "t,d"}),
+            "x>y=3|y>");
+}
+
+TEST(GraphFormats, GraphmlTakesTheEncodingThatTheUserNames) {
+  const std::string text =
+      "<?xml version='1.0' encoding='windows-1251'?>" + named_graphml("n", "\xDF");
+  EXPECT_THAT(graph_refusal(text), HasSubstr("--encoding graph=windows-1251"));
+  EXPECT_EQ(arcs_of(text, 0, {.encoding = "windows-1251"}), "Я>Ann|Ann>Я");
+}
+
 TEST(GraphFormats, RefuseAbsurdHeaders) {
   EXPECT_THAT(graph_refusal(matrix_banner + "pattern general\n2000000000 2000000000 1\n1 2\n"),
               HasSubstr("line 2: the header claims 2000000000 nodes"));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/base/names.hpp"
 #include "host/formats/graphs/graph.hpp"
 #include "host/formats/text/words.hpp"
 #include "tests/support/file_checks.hpp"
@@ -9,14 +10,17 @@ namespace tessera::host {
 inline constexpr std::uint32_t directed = TESSERA_GRAPH_DIRECTED;
 inline constexpr std::uint32_t weighted = TESSERA_GRAPH_WEIGHTED;
 
-inline Graph graph_of(std::string_view text, std::uint32_t flags = 0) {
+inline Graph graph_of(std::string_view text, std::uint32_t flags = 0, InputFile input = {}) {
   const test::TempFolder folder;
-  return read_graph(folder.write("network", text), flags);
+  input.field = "graph";
+  input.file = folder.write("network", text);
+  return read_graph(input, flags);
 }
 
 /// Each node with its arcs, as plugins see them: "a>b=2,c|b>|c>". A weight of 1 is left out.
-inline std::string arcs_of(std::string_view text, std::uint32_t flags = 0) {
-  const Graph owner = graph_of(text, flags);
+inline std::string arcs_of(std::string_view text, std::uint32_t flags = 0,
+                           const InputFile& options = {}) {
+  const Graph owner = graph_of(text, flags, options);
   const tessera_graph graph = owner.abi();
   const auto id = [&](std::uint64_t node) {
     return std::string(graph.id_text + graph.id_offsets[node]);
@@ -33,12 +37,20 @@ inline std::string arcs_of(std::string_view text, std::uint32_t flags = 0) {
   return arcs;
 }
 
-inline std::string graph_refusal(std::string_view text, std::uint32_t flags = 0) {
-  return test::error_message([&] { return graph_of(text, flags); });
+inline std::string graph_refusal(std::string_view text, std::uint32_t flags = 0,
+                                 const InputFile& options = {}) {
+  return test::error_message([&] { return graph_of(text, flags, options); });
 }
 
 inline auto has_note(const std::string& part) {
-  return testing::Field(&Graph::notes, testing::Contains(testing::HasSubstr(part)));
+  return testing::Field(
+      &Graph::remarks,
+      testing::Field(&Remarks::notes, testing::Contains(testing::HasSubstr(part))));
+}
+
+inline std::string warnings_of(std::string_view text, std::uint32_t flags = 0,
+                               const InputFile& options = {}) {
+  return join(graph_of(text, flags, options).remarks.warnings, "\n");
 }
 
 }  // namespace tessera::host

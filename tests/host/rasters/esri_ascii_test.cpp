@@ -75,10 +75,20 @@ TEST(EsriAscii, CellSizesBecomeMetres) {
   for (const Raster& raster : {raster_with_prj(wgs84_wkt, degrees), raster_of(degrees)}) {
     EXPECT_NEAR(raster.abi().cell_width, 55.800, 0.001);
     EXPECT_NEAR(raster.abi().cell_height, 111.412, 0.001);
-    EXPECT_THAT(raster.notes, ElementsAre(HasSubstr("55.8 x 111.4 m")));
+    EXPECT_THAT(raster.remarks.notes, ElementsAre(HasSubstr("55.8 x 111.4 m")));
   }
   EXPECT_THAT(test::error_message([] { return raster_with_prj(wgs84_wkt); }),
               HasSubstr("no latitude"));
+}
+
+TEST(EsriAscii, APrjGivesTheUnitOfHeights) {
+  const std::string heights =
+      R"(,VERTCS["NAVD_1988",VDATUM["North_American_Vertical_Datum_1988"],)"
+      R"(PARAMETER["Vertical_Shift",0.0],PARAMETER["Direction",1.0],UNIT["Foot",0.3048]])";
+  EXPECT_DOUBLE_EQ(raster_with_prj(utm_wkt(11) + heights).metres_per_unit, 0.3048);
+  EXPECT_DOUBLE_EQ(
+      raster_with_prj("Projection UTM\nZone 11\nZunits FEET\nUnits METERS\n").metres_per_unit,
+      0.3048);
 }
 
 TEST(EsriAscii, WritesWhatGisToolsRead) {

@@ -115,7 +115,26 @@ TEST(Png, BecomesARasterOfGreyLevels) {
       raster_of(png_file(8, PNG_COLOR_TYPE_RGB, bytes_of({0, 255, 0, 0, 7, 7, 7})));
   EXPECT_THAT(raster.values, ElementsAre(76, 7));
   EXPECT_EQ(raster.white, 255);
-  EXPECT_THAT(raster.notes, ElementsAre(HasSubstr("grey levels")));
+  EXPECT_THAT(raster.remarks.notes, ElementsAre(HasSubstr("grey levels")));
+}
+
+TEST(Png, APaletteGivesItsIndicesOnRequest) {
+  const std::string file = png_file(8, PNG_COLOR_TYPE_PALETTE, bytes_of({0, 1, 0}),
+                                    png_chunk("PLTE" + bytes_of({255, 0, 0, 0, 0, 255})));
+  EXPECT_THAT(raster_of(file).values, ElementsAre(29, 76));
+  EXPECT_THAT(raster_of(file).remarks.warnings, ElementsAre(HasSubstr("palette")));
+  EXPECT_THAT(raster_among({{"a.png", file}}, {.band = "1"}).values, ElementsAre(1, 0));
+  EXPECT_THAT(raster_among({{"a.png", file}}, {.label = "1"}).values, ElementsAre(1, 0));
+  EXPECT_THAT(raster_among({{"a.png", file}, {"a.pgw", world_file}}).values, ElementsAre(1, 0));
+}
+
+TEST(Png, AWorldFileMakesItAMapWhoseAlphaCounts) {
+  const std::string file = png_file(8, PNG_COLOR_TYPE_GA, bytes_of({0, 85, 0, 170, 9}));
+  const Raster map = raster_among({{"a.png", file}, {"a.PGW", world_file}});
+  EXPECT_THAT(map.values, ElementsAre(testing::IsNan(), 170));
+  EXPECT_EQ(map.abi().cell_width, 5);
+  EXPECT_THAT(raster_among({{"a.png", file}, {"a.png.aux.xml", "<PAMDataset/>"}}).values,
+              ElementsAre(85, 170));
 }
 
 TEST(Png, ARasterKeepsSixteenBitsOfGrey) {

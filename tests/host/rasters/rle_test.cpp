@@ -18,7 +18,7 @@ TEST(Rle, ReadsAGliderInItsUsualSpellings) {
     EXPECT_THAT(raster.values, testing::ElementsAre(0, 1, 0, 0, 0, 1, 1, 1, 1)) << text;
     EXPECT_TRUE(raster.is_pattern);
   }
-  EXPECT_THAT(raster_of("x = 1, y = 1, rule = B36/S23\no!").notes,
+  EXPECT_THAT(raster_of("x = 1, y = 1, rule = B36/S23\no!").remarks.notes,
               testing::ElementsAre(testing::HasSubstr("B36/S23")));
 }
 

@@ -27,6 +27,18 @@ inline Raster raster_of(std::string_view bytes) {
   return read_raster(folder.write("grid.dat", bytes));
 }
 
+using NamedFiles = std::vector<std::pair<std::string, std::string>>;
+
+/// Of the first file, with the others beside it.
+inline Raster raster_among(const NamedFiles& files, InputFile input = {}) {
+  const test::TempFolder folder;
+  for (const auto& [name, bytes] : files) folder.write(name, bytes);
+  input.file = folder / files.front().first;
+  return read_raster(input);
+}
+
+inline const std::string world_file = "5\n0\n0\n-5\n102.5\n197.5\n";
+
 inline std::string image_refusal(std::string_view bytes) {
   return test::error_message([&] { return image_of(bytes); });
 }

@@ -66,16 +66,17 @@ TEST(TiffStack, ALoneAxisOfAnotherNameIsTakenAsZWithANote) {
     const Raster volume = raster_of(
         stack_file({{"\1\2"}, {"\3\4"}}, std::string("ImageJ=1.11a\nimages=2\n") + axis + "=2\n"));
     EXPECT_EQ(volume.depth, 2);
-    EXPECT_THAT(volume.notes, ElementsAre(HasSubstr(name)));
+    EXPECT_THAT(volume.remarks.notes, ElementsAre(HasSubstr(name)));
   }
 }
 
 TEST(TiffStack, TheFirstPageAloneNeedsNothingOfTheOthers) {
   const test::TempFolder folder;
   const auto first_page = [&](const std::string& file) {
-    const Raster raster = read_raster(folder.write("stack.tif", file), Pages::first);
+    const Raster raster =
+        read_raster(InputFile{.file = folder.write("stack.tif", file)}, Pages::first);
     EXPECT_THAT(raster.values, ElementsAre(1, 2));
-    return raster.notes;
+    return raster.remarks.notes;
   };
   EXPECT_THAT(first_page(stack_file({{"\1\2"}, {"\3\4"}, {"\5", 1}})),
               ElementsAre(HasSubstr("only the first page")));

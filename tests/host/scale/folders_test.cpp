@@ -8,7 +8,6 @@
 #include <set>
 
 #include "host/catalog/spec/run_file.hpp"
-#include "host/formats/rasters/coordinate_system.hpp"
 #include "host/formats/text/file_hash.hpp"
 #include "host/results/checkpoint/checkpoint.hpp"
 #include "tests/host/scale/fixtures.hpp"
@@ -73,7 +72,7 @@ class Folder : public ScaleTest {
   void write_map_in_feet(const std::string& stem) const {
     folder_.write(stem + ".asc",
                   "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 100\n1 2 3\n4 5 6\n");
-    folder_.write(stem + ".prj", local_wkt(0.3048));
+    folder_.write(stem + ".prj", R"(LOCAL_CS["unknown",UNIT["foot",0.3048]])");
   }
 };
 
@@ -234,7 +233,7 @@ TEST_F(Folder, APrjIsRecordedWithItsGrid) {
   succeed("run wildfire --input fuel=fuel.asc --steps 1 --out out");
   const std::string sweep = "sweep wildfire --input fuel=fuel.asc --replicas 2 --out sweep";
   succeed(sweep);
-  folder_.write("fuel.prj", local_wkt(1));
+  folder_.write("fuel.prj", R"(LOCAL_CS["unknown",UNIT["metre",1]])");
   EXPECT_THAT(errors_of("resume out"), HasSubstr("fuel.prj has changed"));
   remove(folder_ / "fuel.prj");
   EXPECT_THAT(errors_of("resume out"), HasSubstr("fuel.prj has gone"));

@@ -13,7 +13,9 @@ namespace tessera::host {
 namespace {
 
 using test::error_message;
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
 
 std::string utf16_bytes(std::u16string_view text, bool big_endian) {
   std::string bytes;
@@ -40,6 +42,50 @@ TEST(TextFile, ReadsTheSameHoweverItWasSaved) {
            utf16_bytes(u"café €\n\nend", true)}) {
     EXPECT_EQ(text_of(bytes), clean) << testing::PrintToString(bytes);
   }
+}
+
+std::pair<std::string, Remarks> decoded(std::string_view bytes, const std::string& encoding = "") {
+  const test::TempFolder folder;
+  LineReader reader(
+      InputFile{.field = "graph", .file = folder.write("a", bytes), .encoding = encoding});
+  std::string text = reader.rest();
+  return {text, reader.remarks()};
+}
+
+TEST(TextFile, NamesAnyEncodingButUtf8) {
+  EXPECT_THAT(decoded("\xEF\xBB\xBFZoë\n").second.notes, IsEmpty());
+  EXPECT_THAT(decoded(utf16_bytes(u"\uFEFFИван", true)).second.notes,
+              ElementsAre("read it as UTF-16BE"));
+  // Detectors take such names for Polish, Turkish or Chinese.
+  const auto [text, remarks] = decoded(
+      "a,b\nJo\xE3o,I\xF1"
+      "aki\nS\xF8ren,\xDE\xF3r\nH\xE9l\xE8ne,O\x92Neil\n");
+  EXPECT_EQ(text, "a,b\nJoão,Iñaki\nSøren,Þór\nHélène,O’Neil\n");
+  EXPECT_THAT(remarks.notes, ElementsAre(HasSubstr("windows-1252, and line 2 is 'João,Iñaki'")));
+  EXPECT_THAT(remarks.warnings, IsEmpty());
+}
+
+TEST(TextFile, TheUserNamesOtherCodePages) {
+  const std::string ivan = "\xC8\xE2\xE0\xED\n";
+  EXPECT_THAT(decoded(ivan).second.warnings,
+              ElementsAre(HasSubstr("--encoding graph=windows-1251")));
+  EXPECT_EQ(decoded(ivan, "cp1251").first, "Иван\n");
+  EXPECT_THAT(decoded(ivan, "cp1251").second.notes, ElementsAre("read it as cp1251"));
+  EXPECT_EQ(decoded("\x93\x63\x92\x86", "Shift_JIS").first, "田中\n");
+  EXPECT_THAT(error_message([] { return decoded("a", "klingon"); }),
+              HasSubstr("no encoding 'klingon'"));
+}
+
+TEST(TextFile, OneEncodingHoldsForTheWholeFile) {
+  const auto [text, remarks] = decoded("Zoë,Ann\nZoë,Bob,\xA0\n");
+  EXPECT_EQ(text, "Zoë,Ann\nZoë,Bob,\uFFFD\n");
+  EXPECT_THAT(remarks.warnings, ElementsAre(HasSubstr("line 2 has bytes that are not UTF-8")));
+  // The first two bytes would be a letter in UTF-8.
+  EXPECT_EQ(decoded("\xC9\x92\n\xE9 \xE8\n").first, "É’\né è\n");
+  const std::string plain(200000, '\n');
+  EXPECT_EQ(decoded(plain + "Zo\xEB\n").first, plain + "Zoë\n");
+  EXPECT_THAT(decoded(utf16_bytes(u"\uFEFFab", false) + "c").second.warnings,
+              ElementsAre(HasSubstr("not UTF-16")));
 }
 
 TEST(TextFile, LineEndsAndCharactersMayStraddleChunks) {
@@ -72,7 +118,6 @@ TEST(TextFile, SaysWhyAFileIsNoText) {
   EXPECT_THAT(refusal(std::string_view("hello\0", 6)),
               HasSubstr("données 1.txt: this is not a text"));
   EXPECT_THAT(refusal("PK\3\4sheet"), HasSubstr("save the sheet as CSV"));
-  EXPECT_THAT(refusal(utf16_bytes(u"\uFEFFab", false) + "c"), HasSubstr("UTF-16 text is cut off"));
 }
 
 TEST(TextFile, TheLimitCountsUnpackedBytes) {

@@ -43,7 +43,7 @@ TEST(Table, KeepsQuotedTextAndLineNumbers) {
   EXPECT_STREQ(view.abi().cells[1], "a, \"b\"\nc");
   EXPECT_STREQ(view.abi().cells[3], "");
   EXPECT_THAT(table.lines, ElementsAre(3, 6));
-  EXPECT_THAT(table.notes, ElementsAre("skipped line 1 as a title: 'Title'"));
+  EXPECT_THAT(table.remarks.notes, ElementsAre("skipped line 1 as a title: 'Title'"));
 }
 
 TEST(Table, DoesNotGuessAtThousands) {
