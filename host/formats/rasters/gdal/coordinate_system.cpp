@@ -69,8 +69,10 @@ void set_unit(std::string_view name, Raster& raster) {
 CoordinateSystem from_arcinfo(const std::string& text) {
   const CPLStringList lines(CSLTokenizeString2(text.c_str(), "\n", 0));
   OGRSpatialReferenceH system = OSRNewSpatialReference(nullptr);
-  const bool is_read = OSRImportFromESRI(system, const_cast<char**>(lines.List())) == OGRERR_NONE &&
-                       OSRGetName(system) != nullptr;
+  const bool is_read =
+      OSRImportFromESRI(system, const_cast<char**>(lines.List())) == OGRERR_NONE &&
+      OSRGetName(system) != nullptr &&
+      (OSRIsGeographic(system) == 0 || lower_case(text).find("geographic") != std::string::npos);
   CoordinateSystem copy(is_read ? system : nullptr);
   OSRRelease(system);
   return copy;
