@@ -37,7 +37,7 @@ TEST_F(InputOptions, AreRecordedAndRepeated) {
   EXPECT_EQ(first["observables"]["nodes"], 4);
   EXPECT_THAT(contents("out/run.toml"),
               HasSubstr(R"(graph = { columns = "2,3", repeats = "sum" })"));
-  EXPECT_EQ(json_of(on_cpu("run out"))["state_hash"], first["state_hash"]);
+  EXPECT_EQ(json_of(on_cpu("run out/"))["state_hash"], first["state_hash"]);
   EXPECT_EQ(observed("resume out --steps 4")["edges"], 4);
 }
 
@@ -64,7 +64,7 @@ TEST_F(InputOptions, ScenariosAndTheirTableHaveTheirOwn) {
   EXPECT_THAT(column("scenario"), ElementsAre("А", "Б"));
   EXPECT_THAT(column("threshold.sites"), ElementsAre("2", ""));
   EXPECT_THAT(column("largest"), ElementsAre("3", "2"));
-  EXPECT_EQ(json_of(on_cpu("sweep out --out out"))["done_now"], 0);
+  EXPECT_EQ(json_of(on_cpu("sweep out/ --out out"))["done_now"], 0);
 }
 
 TEST_F(InputOptions, PercolationSaysWhatIsOccupied) {
