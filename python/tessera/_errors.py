@@ -8,6 +8,8 @@ import sys
 import warnings
 from typing import Any
 
+from . import _core
+
 # The name of the run file that a call's arguments make. Its line numbers would help nobody.
 ARGUMENTS = "(arguments)"
 TEMPORARY_PREFIX = "tessera-python-"
@@ -34,6 +36,8 @@ def _for_python(message: bytes) -> str:
     text = re.sub(rf"/\S*{TEMPORARY_PREFIX}\w+/inputs/", "", text)
     text = text.replace("--allow-changed-plugin", "allow_changed_plugin=True")
     text = text.replace("--steps until-finished", 'steps="until-finished"')
+    flag = rf"--({'|'.join(_core.input_options())}) ([\w-]+)=(\S*\w)"
+    text = re.sub(flag, r'inputs={"\2": {"\1": "\3"}}', text)
     return text.replace("--force", "overwrite=True")
 
 

@@ -153,10 +153,12 @@ def test_options_say_how_a_file_is_read():
     Path("contacts.dat").write_text("20 1 2\n40 1 2\n60 2 3\n")
     sim = Simulation(
         "epidemic",
-        parameters={"graph": "contacts.dat", "infected": [1]},
+        parameters={"graph": "contacts.dat"},
         inputs={"graph": {"columns": [2, 3]}, "state": {1: 1, 2: 0, 3: 0}},
     )
     assert sim["state"].tolist() == [1, 0, 0]
+    with pytest.warns(tessera.TesseraWarning, match='inputs={"sites": {"label": "VALUE"}}'):
+        Simulation("percolation", inputs={"sites": np.array([[1, 2]])})
     scan = {"sites": {"file": np.array([[1, 2, 2, 3]]), "threshold": 3}}
     rows = pd.DataFrame({"threshold.sites": [2, None]})
     runs = tessera.sweep("percolation", inputs=scan, scenarios=rows).runs

@@ -25,10 +25,13 @@ struct ColumnProfile {
     }
   }
 
+  [[nodiscard]] std::ptrdiff_t shared_with(const ColumnProfile& other) const {
+    return std::ranges::count_if(values, [&](auto value) { return other.values.contains(value); });
+  }
+
   /// The share of all their values that both columns have.
   [[nodiscard]] double overlap_with(const ColumnProfile& other) const {
-    const auto shared = static_cast<double>(
-        std::ranges::count_if(values, [&](auto value) { return other.values.contains(value); }));
+    const auto shared = static_cast<double>(shared_with(other));
     return shared /
            std::max(1.0, static_cast<double>(values.size() + other.values.size()) - shared);
   }
@@ -98,18 +101,20 @@ class ShapeDoubts {
     const ColumnProfile& source = columns_[layout_.source];
     const ColumnProfile& target = columns_[layout_.target];
     const double own = source.overlap_with(target);
-    double best = std::max(source.never_falls && rows_.size() > 6 ? own : 2 * own, 0.2);
+    const double enough = std::max(source.never_falls && rows_.size() > 6 ? own : 2 * own, 0.2);
+    std::ptrdiff_t most_shared = 0;
     std::optional<ColumnPair> ends;
     for (std::size_t second = layout_.target + 1; second < columns_.size(); ++second) {
       for (std::size_t first = layout_.source; first < second; ++first) {
         const double overlap = columns_[first].overlap_with(columns_[second]);
+        const std::ptrdiff_t shared = columns_[first].shared_with(columns_[second]);
         // Two columns of classes or days overlap too, but have few values.
         const std::size_t values = columns_[first].values.size() + columns_[second].values.size();
-        if (overlap <= best || columns_[second].has_fractions ||
+        if (overlap <= enough || shared <= most_shared || columns_[second].has_fractions ||
             weight_column(layout_.header) == second ||
             (own > 0 && 2 * values < target.values.size()))
           continue;
-        best = overlap;
+        most_shared = shared;
         ends = {first, second};
       }
     }

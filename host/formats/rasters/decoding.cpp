@@ -8,6 +8,7 @@
 
 #include "host/base/memory.hpp"
 #include "host/formats/text/byte_reader.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {
@@ -134,6 +135,13 @@ Raster grey_levels(const InputFile& input, const Image& image, bool has_palette)
                     input.flag("band", "N")));
   }
   return raster;
+}
+
+void warn_of_transparency(const InputFile& input, std::uint64_t pixels, Remarks& remarks) {
+  if (pixels == 0) return;
+  remarks.warnings.push_back(
+      fmt::format("took the colours of {} as if they were seen; {} reads the transparency instead",
+                  counted(pixels, "transparent pixel"), input.flag("band", "alpha")));
 }
 
 Image upright(Image image, unsigned orientation) {

@@ -66,6 +66,9 @@ std::uint64_t mark_no_data(std::span<double> values, double no_data);
 [[nodiscard]] Raster grey_levels(const InputFile& input, const Image& image,
                                  bool has_palette = false);
 
+/// For a picture whose alpha is ignored, if any pixels are wholly transparent.
+void warn_of_transparency(const InputFile& input, std::uint64_t pixels, Remarks& remarks);
+
 /// Turns an image upright, given an orientation from 1 to 8 as in TIFF and EXIF.
 [[nodiscard]] Image upright(Image image, unsigned orientation);
 

@@ -17,7 +17,7 @@ namespace tessera::host {
 [[nodiscard]] Image decode_bmp(const std::filesystem::path& path, std::string_view bytes);
 [[nodiscard]] Image decode_png(const std::filesystem::path& path, std::string_view bytes);
 [[nodiscard]] Image decode_jpeg(const std::filesystem::path& path, std::string_view bytes);
-/// Sixteen bits of grey keep their samples, as height maps need.
+/// Sixteen bits of grey keep their samples, as height maps need. Alpha is ignored, with a warning.
 [[nodiscard]] Raster decode_png_raster(const InputFile& input, std::string_view bytes);
 
 [[nodiscard]] Raster read_npy(const std::filesystem::path& path);

@@ -70,7 +70,6 @@ PngPixels read_png_pixels(const std::filesystem::path& path, std::string_view by
         path, pixels.width, pixels.height, pixel_bytes,
         bytes.size() * best_deflate_ratio * 8 / png_get_bit_depth(png, reader.info));
 
-    png_set_strip_alpha(png);
     ask_for_pixels(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, reader.info);
@@ -87,16 +86,46 @@ PngPixels read_png_pixels(const std::filesystem::path& path, std::string_view by
 }
 
 // The header chunk comes first, so the depth and the colour type have fixed places.
+constexpr std::size_t png_depth_at = 24;
+
+bool has_png_header(std::string_view bytes) {
+  return bytes.size() > png_depth_at + 1 && bytes.substr(12, 4) == "IHDR";
+}
+
 bool is_deep_grey_png(std::string_view bytes) {
-  constexpr std::size_t depth_at = 24;
-  return bytes.size() > depth_at + 1 && bytes.substr(12, 4) == "IHDR" && bytes[depth_at] == 16 &&
-         (bytes[depth_at + 1] & PNG_COLOR_MASK_COLOR) == 0;
+  return has_png_header(bytes) && bytes[png_depth_at] == 16 &&
+         (bytes[png_depth_at + 1] & PNG_COLOR_MASK_COLOR) == 0;
+}
+
+std::uint64_t count_transparent_pixels(const std::filesystem::path& path, std::string_view bytes) {
+  if (!has_png_header(bytes) || (bytes[png_depth_at + 1] & PNG_COLOR_MASK_ALPHA) == 0) return 0;
+  const PngPixels pixels = read_png_pixels(path, bytes, 4, [](png_structp png) {
+    png_set_scale_16(png);
+    png_set_gray_to_rgb(png);
+  });
+  std::uint64_t count = 0;
+  for (std::size_t alpha = 3; alpha < pixels.bytes.size(); alpha += 4)
+    count += pixels.bytes[alpha] == 0 ? 1 : 0;
+  return count;
+}
+
+Raster deep_grey_levels(const std::filesystem::path& path, std::string_view bytes) {
+  const PngPixels pixels = read_png_pixels(path, bytes, 2, png_set_strip_alpha);
+  require_raster_size(path, pixels.width, pixels.height, sizeof(double));
+  Raster raster{pixels.width, pixels.height};
+  raster.white = 65535;
+  raster.values.reserve(pixels.width * pixels.height);
+  for (std::size_t i = 0; i < pixels.bytes.size(); i += 2) {
+    raster.values.push_back(pixels.bytes[i] << 8 | pixels.bytes[i + 1]);
+  }
+  return raster;
 }
 
 }  // namespace
 
 Image decode_png(const std::filesystem::path& path, std::string_view bytes) {
   PngPixels pixels = read_png_pixels(path, bytes, 3, [](png_structp png) {
+    png_set_strip_alpha(png);
     png_set_expand(png);
     png_set_scale_16(png);
     png_set_gray_to_rgb(png);
@@ -105,16 +134,9 @@ Image decode_png(const std::filesystem::path& path, std::string_view bytes) {
 }
 
 Raster decode_png_raster(const InputFile& input, std::string_view bytes) {
-  const std::filesystem::path& path = input.file;
-  if (!is_deep_grey_png(bytes)) return grey_levels(input, decode_png(path, bytes));
-  const PngPixels pixels = read_png_pixels(path, bytes, 2, [](png_structp) {});
-  require_raster_size(path, pixels.width, pixels.height, sizeof(double));
-  Raster raster{pixels.width, pixels.height};
-  raster.white = 65535;
-  raster.values.reserve(pixels.width * pixels.height);
-  for (std::size_t i = 0; i < pixels.bytes.size(); i += 2) {
-    raster.values.push_back(pixels.bytes[i] << 8 | pixels.bytes[i + 1]);
-  }
+  Raster raster = is_deep_grey_png(bytes) ? deep_grey_levels(input.file, bytes)
+                                          : grey_levels(input, decode_png(input.file, bytes));
+  warn_of_transparency(input, count_transparent_pixels(input.file, bytes), raster.remarks);
   return raster;
 }
 

@@ -9,12 +9,12 @@ namespace {
 using testing::HasSubstr;
 
 // Each line is a time, and two of 40 people.
-std::string contact_list(int first_time, int time_step) {
+std::string contact_list(int first_time, int time_step, const char* more = "") {
   std::mt19937 random(1);
   std::string text;
   for (int line = 0; line < 300; ++line) {
     text += std::to_string(first_time + line / 3 * time_step) + " " +
-            std::to_string(random() % 40) + " " + std::to_string(random() % 40) + "\n";
+            std::to_string(random() % 40) + " " + std::to_string(random() % 40) + more + "\n";
   }
   return text;
 }
@@ -50,7 +50,8 @@ TEST(TableShape, TheUserSaysWhereTheEndsAre) {
 
 TEST(TableShape, AContactListGetsAWarningUntilItsColumnsAreNamed) {
   for (const std::string& text :
-       {contact_list(28840, 20), contact_list(0, 1), "when a b\n" + contact_list(0, 20)}) {
+       {contact_list(28840, 20), contact_list(0, 1), contact_list(28840, 20, " 3B 3B"),
+        "when a b\n" + contact_list(0, 20)}) {
     EXPECT_THAT(warnings_of(text), HasSubstr("--columns graph=2,3"));
     EXPECT_EQ(warnings_of(text, 0, {.columns = "2,3"}), "");
     EXPECT_EQ(graph_of(text, 0, {.columns = "2,3"}).node_count(), 40);

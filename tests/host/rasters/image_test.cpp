@@ -133,6 +133,8 @@ TEST(Png, AWorldFileMakesItAMapWhoseAlphaCounts) {
   const Raster map = raster_among({{"a.png", file}, {"a.PGW", world_file}});
   EXPECT_THAT(map.values, ElementsAre(testing::IsNan(), 170));
   EXPECT_EQ(map.abi().cell_width, 5);
+  EXPECT_THAT(raster_of(file).remarks.warnings, ElementsAre(HasSubstr("1 transparent pixel")));
+  EXPECT_THAT(raster_among({{"a.png", file}}, {.band = "alpha"}).values, ElementsAre(0, 9));
   EXPECT_THAT(raster_among({{"a.png", file}, {"a.png.aux.xml", "<PAMDataset/>"}}).values,
               ElementsAre(85, 170));
 }

@@ -361,6 +361,21 @@ TEST(GeoTiff, ACompoundSystemGivesTheUnitOfHeightsButNotToResults) {
   EXPECT_THAT(read_raster(folder / "a.tif").georeference->wkt, HasSubstr(R"(ID["EPSG",26911])"));
 }
 
+TEST(GeoTiff, KeysThatNameNoSystemGiveAtMostAUnit) {
+  const auto width_with = [](const std::vector<std::uint16_t>& keys) {
+    return tagged_raster([&](TIFF* tiff) {
+             set_list<double>(tiff, pixel_scale_tag, {0.001, 0.001, 0});
+             set_list<double>(tiff, tie_point_tag, {0, 0, 0, 10, 60.001, 0});
+             set_list(tiff, geo_keys_tag, keys);
+           })
+        .abi()
+        .cell_width;
+  };
+  EXPECT_NEAR(width_with({1, 1, 0, 1, 1025, 0, 1, 1}), 55.8, 0.001) << "it looks like degrees";
+  EXPECT_DOUBLE_EQ(width_with({1, 1, 0, 3, 1024, 0, 1, 1, 3072, 0, 1, 32767, 3076, 0, 1, 9002}),
+                   0.0003048);
+}
+
 TEST(GeoTiff, ACellHasItsSizeOnTheGround) {
   const auto size_in = [](std::uint16_t code, double x, double y) {
     const tessera_raster cells =

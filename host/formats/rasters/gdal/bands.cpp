@@ -182,6 +182,12 @@ void apply_masks(Dataset& dataset, const Bands& bands, bool heeds_alpha, Raster&
     }
     masks.push_back(GDALGetMaskBand(dataset.band(band)));
   }
+  const auto is_mask = [](const auto& file) {
+    return lower_case(file.extension().string()) == ".msk";
+  };
+  if (masks.empty() && std::ranges::any_of(dataset.sidecars(), is_mask))
+    raster.remarks.warnings.emplace_back(
+        "the .msk file beside it is no mask that GDAL made, and is ignored");
   if (const std::uint64_t blanked = blank_where_zero(dataset, masks, raster))
     raster.remarks.notes.push_back("its mask leaves out " + counted(blanked, "cell"));
   for (const int alpha : bands_showing(dataset, GCI_AlphaBand)) {
@@ -191,6 +197,18 @@ void apply_masks(Dataset& dataset, const Bands& bands, bool heeds_alpha, Raster&
           fmt::format("its alpha band, {}, leaves out {}", alpha, counted(blanked, "cell")));
     }
   }
+}
+
+std::uint64_t count_transparent(Dataset& dataset) {
+  std::uint64_t count = 0;
+  std::vector<double> row(dataset.width);
+  for (const int alpha : bands_showing(dataset, GCI_AlphaBand)) {
+    for (std::uint64_t y = 0; y < dataset.height; ++y) {
+      dataset.read_rows(dataset.band(alpha), y, row);
+      count += std::ranges::count(row, 0);
+    }
+  }
+  return count;
 }
 
 }  // namespace tessera::host

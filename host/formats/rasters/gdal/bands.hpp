@@ -23,4 +23,6 @@ using Bands = std::vector<int>;
 /// Puts NaN where a mask, or an alpha band if it is heeded, says that those bands have no data.
 void apply_masks(Dataset& dataset, const Bands& bands, bool heeds_alpha, Raster& raster);
 
+[[nodiscard]] std::uint64_t count_transparent(Dataset& dataset);
+
 }  // namespace tessera::host

@@ -106,6 +106,23 @@ void check_look_up(const Dataset& dataset, Raster& raster) {
   }
 }
 
+// GDAL makes a local system of keys that name none, and can lose their unit in doing so.
+std::string wkt_of_keys(const CoordinateSystem& system, TiffDirectory* tiff) {
+  constexpr std::uint64_t unit_key = 3076;
+  constexpr std::uint64_t foot_code = 9002;  // the survey foot's comes next
+  if (system.get() == nullptr || OSRIsLocal(system.get()) == 0) return system.wkt(stored_wkt);
+  const std::vector<std::uint64_t> keys =
+      tiff != nullptr ? tiff->numbers(TiffTag::geo_keys, 1024) : std::vector<std::uint64_t>();
+  for (std::size_t at = 4; at + 3 < keys.size(); at += 4) {
+    if (keys[at] == unit_key && keys[at + 3] - foot_code < 2)
+      OSRSetLinearUnits(system.get(), "foot", keys[at + 3] == foot_code ? 0.3048 : survey_foot);
+  }
+  char* name = nullptr;
+  const bool says_nothing =
+      OSRGetLinearUnits(system.get(), &name) == 1 && text_or_empty(name) == "unknown";
+  return says_nothing ? "" : system.wkt(stored_wkt);
+}
+
 }  // namespace
 
 CoordinateSystem::CoordinateSystem(OGRSpatialReferenceH system)
@@ -226,7 +243,7 @@ void read_prj_file(const std::filesystem::path& file, Raster& raster) {
   }
 }
 
-void read_georeference(Dataset& dataset, Raster& raster) {
+void read_georeference(Dataset& dataset, TiffDirectory* tiff, Raster& raster) {
   std::array<double, 6> grid{};
   const bool is_placed = GDALGetGeoTransform(dataset.get(), grid.data()) == CE_None &&
                          grid != std::array<double, 6>{0, 1, 0, 0, 0, 1};
@@ -244,11 +261,11 @@ void read_georeference(Dataset& dataset, Raster& raster) {
 
   const CoordinateSystem system(GDALGetSpatialRef(dataset.get()));
   check_look_up(dataset, raster);
-  raster.georeference = {grid[0], grid[3], grid[1], -grid[5], 1, 1, system.wkt(stored_wkt)};
+  raster.georeference = {grid[0], grid[3], grid[1], -grid[5], 1, 1, wkt_of_keys(system, tiff)};
   system.give_height_unit(raster);
   if (raster.georeference->cell_height < 0) put_north_up(raster);
   for (const std::filesystem::path& file : sidecars) {
-    if (system.get() == nullptr && lower_case(file.extension().string()) == ".prj")
+    if (raster.georeference->wkt.empty() && lower_case(file.extension().string()) == ".prj")
       read_prj_file(file, raster);
   }
 }

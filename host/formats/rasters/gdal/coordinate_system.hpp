@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "host/formats/rasters/gdal/dataset.hpp"
+#include "host/formats/rasters/gdal/tiff_directory.hpp"
 
 namespace tessera::host {
 
@@ -37,7 +38,7 @@ class CoordinateSystem {
 };
 
 /// Gives the raster its georeference, if the data set has one, and turns it so that north is up.
-void read_georeference(Dataset& dataset, Raster& raster);
+void read_georeference(Dataset& dataset, TiffDirectory* tiff, Raster& raster);
 void read_value_unit(const Dataset& dataset, int band, Raster& raster);
 void read_prj_file(const std::filesystem::path& file, Raster& raster);
 

@@ -143,7 +143,9 @@ Raster read_page(Dataset& dataset, TiffDirectory* tiff) {
   }
   if (raster.width == dataset.width && (is_map || orientation_of(tiff) == 1))
     apply_masks(dataset, bands, is_map || raster.white == 0, raster);
-  read_georeference(dataset, raster);
+  if (!is_map && raster.white > 0 && !are_chosen)
+    warn_of_transparency(dataset.input(), count_transparent(dataset), remarks);
+  read_georeference(dataset, tiff, raster);
   if (dataset.calls().has_said("IO error"))
     remarks.warnings.emplace_back("some of its tags cannot be read; it may be cut off");
   raster.remarks.add(remarks);

@@ -22,6 +22,7 @@ enum class TiffTag : std::uint16_t {
   depth = 32997,
   tie_points = 33922,
   transform = 34264,
+  geo_keys = 34735,
   no_data = 42113,
 };
 
