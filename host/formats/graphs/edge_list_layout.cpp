@@ -43,8 +43,9 @@ bool any_id(SampleLines lines, const auto& test) {
 }
 
 bool ids_recur(const SampleLine& line, SampleLines below) {
-  return any_id(below,
-                [&](const std::string& id) { return id == line.cells[0] || id == line.cells[1]; });
+  return any_id(below, [&](const std::string& id) {
+    return !id.empty() && (id == line.cells[0] || id == line.cells[1]);
+  });
 }
 
 // Such as gene1, gene2 or person_a, person_b, unless the ids below are built the same way.
@@ -103,7 +104,8 @@ bool is_header(const SampleLine& line, SampleLines below, char separator) {
   }
   if (source_and_target(line.cells)) return true;
   if (below.empty() || ids_recur(line, below)) return false;
-  return heads_numbers(line, below) ||
+  const bool heads_row_numbers = line.cells[0].empty() && line.cells.size() > 2;
+  return heads_row_numbers || heads_numbers(line, below) ||
          (names_a_node(line.cells[0]) && names_a_node(line.cells[1])) ||
          names_a_numbered_pair(line, below) ||
          (names_a_time(line.cells[0]) && named_ends(line.cells, 0));

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "host/formats/graphs/column_names.hpp"
 #include "host/formats/graphs/parsers.hpp"
@@ -29,20 +31,30 @@ void for_each_row(GraphBuilder& builder, const LineSample& sample, std::uint64_t
 void parse_neighbours(GraphBuilder& builder, std::size_t first_neighbour) {
   const LineSample sample(builder);
   if (sample.lines.empty()) return;
+  bool has_lone_id = false;
   for_each_row(builder, sample, sample.lines.front().number, [&](RowCells cells) {
     std::string_view id = cells[0];
     if (first_neighbour == 1 && id.ends_with(':')) id.remove_suffix(1);
     if (cells.size() == 2 && first_neighbour == 2)
       throw builder.error("SIF needs a node, a relation and further nodes, or a node alone");
+    const std::uint32_t known = builder.node_count();
     const std::uint32_t source = builder.node(id);
+    if (cells.size() == 1 && source == known && !std::exchange(has_lone_id, true)) {
+      builder.note(fmt::format("took line {} as a node that names no neighbours: {}",
+                               builder.lines().number(), excerpt(id)));
+    }
     for (const std::string_view other : cells.subspan(std::min(first_neighbour, cells.size()))) {
       if (!other.empty()) builder.add_edge(source, builder.node(other), Direction::unstated, "");
     }
   });
 }
 
-bool is_matrix_entry(std::string_view cell) {
-  return cell.empty() || cell == "NA" || is_number(cell);
+bool is_missing(std::string_view cell) {
+  return cell.empty() || cell == "NA" || lower_case(cell) == "nan";
+}
+bool is_matrix_entry(std::string_view cell) { return is_missing(cell) || is_number(cell); }
+bool are_distinct(const ColumnNames& names) {
+  return std::set(names.begin(), names.end()).size() == names.size();
 }
 
 struct MatrixLayout {
@@ -62,10 +74,11 @@ std::optional<MatrixLayout> labelled_layout(const LineSample& sample) {
                              header.cells.end());
     const auto matches = [&](const SampleLine& row, const std::string& label) {
       return row.cells[0] == label && row.cells.size() <= labels.size() + 1 &&
-             std::all_of(row.cells.begin() + 1, row.cells.end(), is_matrix_entry);
+             (labels.size() > 3 ||
+              std::all_of(row.cells.begin() + 1, row.cells.end(), is_matrix_entry));
     };
     if ((sample.is_whole ? rows.size() == labels.size() : rows.size() <= labels.size()) &&
-        std::equal(rows.begin(), rows.end(), labels.begin(), matches)) {
+        std::equal(rows.begin(), rows.end(), labels.begin(), matches) && are_distinct(labels)) {
       return MatrixLayout{rows[0].number, labels, true, labels.size()};
     }
   }
@@ -78,8 +91,8 @@ MatrixLayout stated_layout(GraphBuilder& builder, const LineSample& sample) {
   });
   if (first == sample.lines.end()) throw bad_file(builder.path(), "the file holds no matrix");
   const ColumnNames& top = first->cells;
-  const bool has_header =
-      top[0].empty() || !std::all_of(top.begin() + 1, top.end(), is_matrix_entry);
+  const bool has_header = (top[0].empty() && are_distinct(top)) ||
+                          !std::all_of(top.begin() + 1, top.end(), is_matrix_entry);
   const SampleLines rows(first + (has_header ? 1 : 0), sample.lines.end());
   if (rows.empty()) throw bad_file(builder.path(), "the matrix has a header, but no rows");
   std::size_t width = 0;
@@ -165,7 +178,7 @@ class MatrixParser {
                                        counted(layout_.columns, "column")));
     }
     for (std::size_t column = 0; column < cells.size(); ++column) {
-      if (cells[column].empty() || cells[column] == "NA") continue;
+      if (is_missing(cells[column])) continue;
       const auto value = parse_cell_number(cells[column], sample_.separator);
       if (!value) throw builder_.error(excerpt(cells[column]) + " is not a number, or is unclear");
       if (*value == 0) continue;

@@ -67,25 +67,33 @@ class ShapeDoubts {
     return builder_.input().flag("format", name);
   }
 
-  [[nodiscard]] bool all_cells_from(std::size_t column, bool (*test)(std::string_view)) const {
+  // After a first column, which may hold names.
+  [[nodiscard]] bool is_numeric_rectangle() const {
     return std::ranges::all_of(rows_, [&](const SampleLine& row) {
       return row.cells.size() == width_ &&
-             std::all_of(row.cells.begin() + column, row.cells.end(), test);
+             std::all_of(row.cells.begin() + 1, row.cells.end(), is_number);
     });
+  }
+
+  [[nodiscard]] bool mostly_holds_bits(std::size_t column) const {
+    const auto bits = std::ranges::count_if(rows_, [&](const SampleLine& row) {
+      const auto value = column < row.cells.size() ? parse_number(row.cells[column]) : std::nullopt;
+      return value == 0 || value == 1;
+    });
+    return 4 * bits >= 3 * std::ssize(rows_) && columns_[column].values.size() <= 4;
   }
 
   bool doubt_matrix() {
     constexpr std::size_t widest_edge_list = 5;
-    const auto is_bit = [](std::string_view cell) {
-      return parse_number(cell) == 0 || parse_number(cell) == 1;
-    };
-    if (rows_.size() < 3 || !all_cells_from(1, is_number)) return false;
+    if (rows_.size() < 3) return false;
     const std::string advice = fmt::format(
         "give {} for an adjacency matrix, two-mode-matrix for one whose rows and "
         "columns are different nodes, or edge-list",
         format_flag("matrix"));
-    if (all_cells_from(width_ > 3 ? 1 : 0, is_bit))
+    if (mostly_holds_bits(layout_.target) && mostly_holds_bits(layout_.target + 1) &&
+        (width_ > 3 || mostly_holds_bits(layout_.source)))
       throw bad_file(builder_.path(), "this looks like a matrix of 0 and 1; " + advice);
+    if (!is_numeric_rectangle()) return false;
     const std::size_t labels = rows_.size() + 1 == width_ ? 1 : 0;
     bool has_zero_diagonal = rows_.size() + labels == width_;
     for (std::size_t row = 0; has_zero_diagonal && row < rows_.size(); ++row)

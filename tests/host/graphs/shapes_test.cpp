@@ -107,8 +107,11 @@ TEST(TableShape, OtherMatricesNeedTheirFormat) {
   const InputFile matrix{.format = "matrix"};
   const char* bits = "0,1,0\n0,0,1\n0,0,0\n";
   EXPECT_THAT(graph_refusal(bits), HasSubstr("--format graph=matrix"));
+  EXPECT_THAT(graph_refusal(",a,b,c,note\na,0,1,0,x\nb,0,0,1,y\nc,1,0,0,z\n"),
+              HasSubstr("--format graph=matrix"));
   EXPECT_THAT(warnings_of("0 2 3\n2 0 4\n3 4 0\n"), HasSubstr("--format graph=matrix"));
-  EXPECT_EQ(arcs_of(bits, directed, matrix), "1>2|2>3|3>");
+  for (const char* text : {bits, "0,1,\n,,1\nnan,0,0\n"})
+    EXPECT_EQ(arcs_of(text, directed, matrix), "1>2|2>3|3>");
   for (const char* text :
        {"a,b,c\n0,1,0\n0,0,1\n0,0,0\n", "a 0 1 0\nb 0 0 1\nc 0 0 0\n",
         ",a,b,c\nc,0,0,0\na,0,1,0\nb,0,0,1\n", ",V1,V2,V3\na,0,1,0\nb,0,0,1\nc,0,0,0\n"})
