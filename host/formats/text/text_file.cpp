@@ -37,7 +37,7 @@ std::uint64_t lines_to_skip(const InputFile& input) {
 bool looks_garbled(std::string_view text) {
   constexpr int bytes_of_three_letters = 6;
   const auto is_high = [](char byte, int /*unused*/) { return (byte & 0x80) != 0; };
-  return !std::ranges::search_n(text, bytes_of_three_letters, 0, is_high).empty();
+  return std::search_n(text.begin(), text.end(), bytes_of_three_letters, 0, is_high) != text.end();
 }
 
 }  // namespace
