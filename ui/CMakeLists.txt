@@ -18,7 +18,9 @@ endif()
 
 file(GLOB drawing_sources CONFIGURE_DEPENDS platform/*.cpp widgets/*.cpp panels/*.cpp)
 add_executable(tessera-gui main.cpp ${drawing_sources})
-target_link_libraries(tessera-gui PRIVATE tessera_ui_state PkgConfig::window ${CMAKE_DL_LIBS})
+target_link_libraries(tessera-gui PRIVATE tessera_ui_state tessera_rasters PkgConfig::window
+  ${CMAKE_DL_LIBS})
+target_compile_definitions(tessera-gui PRIVATE GL_GLEXT_PROTOTYPES)
 target_include_directories(tessera-gui SYSTEM PRIVATE ${window_INCLUDE_DIRS})
 foreach(folder IN LISTS window_INCLUDE_DIRS)
   if(EXISTS ${folder}/backends/imgui_impl_glfw.h)
@@ -27,3 +29,11 @@ foreach(folder IN LISTS window_INCLUDE_DIRS)
 endforeach()
 set_target_properties(tessera-gui PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(tessera-gui tessera)
+
+# The gallery shows the manual's pictures.
+file(GLOB pictures CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/images/gallery/*.jpg)
+foreach(picture IN LISTS pictures)
+  cmake_path(GET picture FILENAME name)
+  configure_file(${picture} ${PROJECT_BINARY_DIR}/share/tessera/pictures/${name} COPYONLY)
+endforeach()
+install(FILES ${pictures} DESTINATION share/tessera/pictures)

@@ -64,6 +64,7 @@ void run_window(const host::WindowLaunch& launch) {
     if (window.is_hidden() || !redraws.take_frame(host::now())) continue;
 
     view.draw(desk, window.begin_frame());
+    if (desk.wants_frame) redraws.note_news();
     window.end_frame(colors::canvas);
     window.set_title(desk.session() != nullptr ? desk.session()->model().name + " – Tessera"
                                                : "Tessera");

@@ -6,6 +6,7 @@
 
 #include "host/base/process.hpp"
 #include "host/catalog/model/values.hpp"
+#include "host/catalog/spec/run_file.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/formats/text/words.hpp"
@@ -59,6 +60,9 @@ WindowLaunch read_launch(const Arguments& arguments) {
   if (named != launch.spec.model && std::filesystem::is_directory(named, ignored)) {
     launch.result_folder = std::filesystem::absolute(named);
   }
+  launch.has_only_a_name = !names_a_file(named) && !arguments.has("--preset") &&
+                           !arguments.has("--set") && !arguments.has("--input") &&
+                           !arguments.has("--changes");
   std::vector<std::string> flags{"--preset",  "--set",  "--input",
                                  "--changes", "--seed", "--replica"};
   for (const InputOption& option : input_options) flags.push_back(std::string("--") + option.key);

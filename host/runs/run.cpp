@@ -14,6 +14,7 @@
 #include "host/engine/simulation/whole_simulation.hpp"
 #include "host/formats/text/words.hpp"
 #include "host/results/checkpoint/checkpointer.hpp"
+#include "host/runs/handover.hpp"
 
 namespace tessera::host {
 namespace {
@@ -26,12 +27,21 @@ std::unique_ptr<Simulation> launch_on(const Machine& machine, const LoadedModel&
   setup.cancel = machine.interrupt;
   setup.log = machine.log;
   setup.pictured = machine.pictured;
-  return launch(
+  std::unique_ptr<Simulation> simulation = launch(
       model, setup, machine.backend,
       [&](const LoadedModel& loaded, const Setup& how) {
         return make_fitting_simulation(loaded, how, {machine.memory_limit, machine.cluster});
       },
       machine.cluster == nullptr ? machine.planned_steps : std::nullopt);
+  if (spec.earlier.empty()) return simulation;
+  if (machine.cluster != nullptr) throw bad_input("a run with `earlier` parts needs a single rank");
+  replay_earlier_parts(spec, *simulation);
+  note(fmt::format("the equations were last edited at step {}, so results and settings begin there",
+                   simulation->steps_done()));
+  if (spec.steps && *spec.steps < simulation->steps_done())
+    throw bad_input(
+        fmt::format("the run cannot end at step {}, before its last edit", *spec.steps));
+  return simulation;
 }
 
 // The steps that a few seconds take.
@@ -73,6 +83,7 @@ size_t changes_until(const std::vector<Change>& changes, uint64_t step) {
 Run::Run(const LoadedModel& model, const RunSpec& spec, const Machine& machine)
     : Run(spec, launch_on(machine, model, spec), machine.interrupt) {
   const Setup& setup = simulation_->instance().setup();
+  is_repeatable_ = spec_.earlier.empty();
   UnusedKeys unused(model, spec_);
   unused.add_run(setup);
   for (const std::string& warning : unused.warnings()) warn(warning);

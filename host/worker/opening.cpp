@@ -5,6 +5,7 @@
 #include "host/catalog/spec/run_file.hpp"
 #include "host/engine/bands/fitting.hpp"
 #include "host/results/checkpoint/checkpoint.hpp"
+#include "host/runs/handover.hpp"
 
 namespace tessera::host {
 namespace {
@@ -46,7 +47,8 @@ void take_up_checkpoint(Timeline& timeline, const request::Open& open) {
 }  // namespace
 
 std::unique_ptr<Timeline> open_run(const LoadedModel& model, const request::Open& open,
-                                   const std::vector<Snapshot>& snapshots) {
+                                   const std::vector<Snapshot>& snapshots,
+                                   const Timeline* present) {
   History history(open.spec.changes, open.options.snapshot_budget);
   for (const Snapshot& snapshot : snapshots) history.keep(snapshot);
   Setup setup = make_setup(model.descriptor(), open.spec);
@@ -59,14 +61,25 @@ std::unique_ptr<Timeline> open_run(const LoadedModel& model, const request::Open
     return make_fitting_simulation(loaded, how, {limit});
   };
 
+  std::function<void(Simulation&)> begin;
+  if (open.takes_over && present != nullptr) {
+    begin = [present](Simulation& next) {
+      if (!has_same_grid(present->first_info(), next.info())) throw OtherGrid();
+      hand_over(present->simulation(), next);
+    };
+  } else if (!open.spec.earlier.empty() && history.first_step() == 0) {
+    begin = [&](Simulation& next) { replay_earlier_parts(open.spec, next); };
+  }
   auto timeline =
       std::make_unique<Timeline>(model, std::move(setup), parse_backend(open.options.backend),
-                                 std::move(history), make, open.spec.triggers);
+                                 std::move(history), make, open.spec.triggers, begin);
   if (open.former && !same_fields(*open.former, timeline->first_info())) {
     throw bad_input("its fields have changed");
   }
   if (!open.result_folder.empty()) take_up_checkpoint(*timeline, open);
-  timeline->approach(open.step);
+  timeline->approach(std::max(open.step, timeline->history().first_step()));
+  // A model that cannot even be observed must not replace one that can.
+  (void)timeline->simulation().reduce(false);
   return timeline;
 }
 

@@ -12,6 +12,12 @@ namespace tessera::host {
 [[nodiscard]] std::optional<event::Reading> read_cell(Simulation& simulation, request::Cell cell,
                                                       const Slice& slice);
 
+/// False if it was meant for another run.
+[[nodiscard]] bool suits(const request::Look& look, const InstanceInfo& info);
+
+/// All but its observables.
+[[nodiscard]] event::Frame frame_for(Simulation& simulation, const request::Look& look);
+
 /// The region as the window colours it: a cell a pixel, unless a side would pass `longest_side`.
 [[nodiscard]] Picture picture_for(Simulation& simulation, const request::Save& save,
                                   uint64_t longest_side);

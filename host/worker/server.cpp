@@ -12,6 +12,7 @@
 #include "host/base/memory.hpp"
 #include "host/results/video_recorder.hpp"
 #include "host/worker/sampling.hpp"
+#include "host/worker/scenery.hpp"
 
 namespace tessera::host {
 namespace {
@@ -256,7 +257,8 @@ void Server::send_status() {
     status_.rate = is_playing() ? rate_.rate() : 0;
     if (!simulation.info().kernels.empty()) simulation.instance().refresh_info();
     status_.kernels = simulation.info().kernels;
-    status_.values = simulation.info().values;
+    if (std::exchange(status_.values, simulation.info().values) != status_.values)
+      channel_.send<Event>(scene_of(simulation));
     status_.reading =
         probe_.cell ? read_cell(simulation, *probe_.cell, probe_.slice) : std::nullopt;
   }
@@ -270,7 +272,10 @@ void Server::send_frame() {
   if (shown_revision_ == timeline_->revision() && wanted_view_ == shown_view_) return;
   shown_view_ = *std::exchange(wanted_view_, std::nullopt);
   shown_revision_ = timeline_->revision();
-  channel_.send<Event>(render_frame(timeline_->simulation(), shown_view_.view, shown_view_.slice));
+  event::Frame frame = frame_for(timeline_->simulation(), shown_view_);
+  frame.scalars = status_.scalars;
+  frame.arrays = status_.arrays;
+  channel_.send<Event>(std::move(frame));
 }
 
 }  // namespace tessera::host

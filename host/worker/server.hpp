@@ -46,6 +46,8 @@ class Server : private Observer {
   void handle(const request::SwitchBackend& change);
   void handle(const request::Save& save);
   void handle(const request::Freeze& freeze);
+  void handle(const request::Consider& consider);
+  void handle(const request::Sweep& sweep);
   void begin_film(const request::Save& save);
 
   // Stepping and reporting (server.cpp).

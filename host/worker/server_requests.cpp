@@ -5,7 +5,9 @@
 #include "host/results/video_recorder.hpp"
 #include "host/worker/opening.hpp"
 #include "host/worker/sampling.hpp"
+#include "host/worker/scenery.hpp"
 #include "host/worker/server.hpp"
+#include "host/worker/sweeping.hpp"
 
 namespace tessera::host {
 namespace {
@@ -27,6 +29,7 @@ bool has_status(const Error& error, tessera_status status) {
 
 event::Refused refusal_of(const Request& request, const Error& error) {
   using What = event::Refused::What;
+  if (dynamic_cast<const OtherGrid*>(&error) != nullptr) return {What::other_grid, error.what()};
   if (is_one_of<request::Open>(request)) return {What::open, error.what()};
   const auto* edit = std::get_if<request::Edit>(&request);
   if (edit == nullptr || edit->change.set.empty()) return {What::other, error.what()};
@@ -39,7 +42,7 @@ void Server::receive(Request request) {
   using namespace request;
   ++received_;
   status_owed_ = true;
-  if (!timeline_ && !is_one_of<Snapshot, Open, Pace>(request)) return;
+  if (!timeline_ && !is_one_of<Snapshot, Open, Pace, Consider, request::Sweep>(request)) return;
   const bool needs_the_step =
       is_one_of<Advance, Edit, ForgetFuture, SwitchBackend, Save, Freeze>(request);
   // A Seek replaces the one under way, unless other requests are meant for that one's step.
@@ -67,19 +70,23 @@ void Server::handle(Snapshot& snapshot) { offered_snapshots_.push_back(std::move
 
 void Server::handle(const request::Open& open) {
   const std::vector<Snapshot> snapshots = std::exchange(offered_snapshots_, {});
-  if (!model_) model_ = load_unprobed(open.plugin, open.spec);
+  const bool is_loaded = model_ && model_->descriptor().source == open.spec.source;
+  const LoadedModel model = is_loaded ? *model_ : load_unprobed(open.plugin, open.spec);
+  if (!timeline_) model_ = model;
   try {
-    timeline_ = open_run(*model_, open, snapshots);
+    timeline_ = open_run(model, open, snapshots, timeline_.get());
   } catch (const Error& error) {
-    if (!has_status(error, TESSERA_OUT_OF_MEMORY) || !timeline_ ||
+    if (!has_status(error, TESSERA_OUT_OF_MEMORY) || !timeline_ || open.takes_over ||
         timeline_->first_info().memory_bytes < large_run_bytes) {
       throw;
     }
     timeline_.reset();
     timeline_lost_ = true;
-    timeline_ = open_run(*model_, open, snapshots);
+    timeline_ = open_run(model, open, snapshots, nullptr);
   }
-  timeline_lost_ = false;
+  timeline_lost_ = true;  // until the window knows of the new one
+  std::optional<event::Network> network = network_of(timeline_->simulation());
+  model_ = model;
   handle(request::Cancel{});
   waiting_.clear();
   wanted_view_.reset();
@@ -92,10 +99,13 @@ void Server::handle(const request::Open& open) {
   schedule_first_snapshot();
   handle(pace_);
 
-  channel_.send<Event>(event::Opened{timeline_->first_info()});
+  channel_.send<Event>(event::Opened{timeline_->first_info(), std::move(network)});
+  if (const History& history = timeline_->history(); snapshots.empty() && history.first_step() > 0)
+    channel_.send<Event>(history.snapshots().front());
   if (!open.result_folder.empty()) take_snapshot();
   observe();
   send_status();
+  timeline_lost_ = false;
 }
 
 void Server::handle(const request::Pace& pace) {
@@ -117,14 +127,8 @@ void Server::handle(const request::Cancel& /*cancel*/) {
 }
 
 void Server::handle(const request::Look& look) {
-  const View& view = look.view;
-  const InstanceInfo& info = timeline_->first_info();
-  // One that does not fit was meant for the run before; the window will ask again.
-  const View whole = look.slice.picture(info, view.field);
-  const bool fits = view.field < info.fields.size() && view.x + view.width <= whole.width &&
-                    (view.y + view.height <= whole.height || info.lattice == Lattice::line) &&
-                    look.slice.index < look.slice.count_in(info);
-  if (fits) wanted_view_ = look;
+  // One that was meant for the run before is dropped; the window will ask again.
+  if (suits(look, timeline_->first_info())) wanted_view_ = look;
 }
 
 void Server::handle(const request::Probe& probe) { probe_ = probe; }
@@ -178,6 +182,14 @@ void Server::begin_film(const request::Save& save) {
   timeline_->approach(first);
   film();
 }
+
+void Server::handle(const request::Consider& consider) {
+  const bool is_its = model_ && consider.values.size() == model_->descriptor().parameters.size();
+  channel_.send<Event>(is_its ? considered(*model_, consider, timeline_.get())
+                              : event::Considered{});
+}
+
+void Server::handle(const request::Sweep& sweep) { serve_sweep(sweep, channel_); }
 
 void Server::handle(const request::Freeze& /*freeze*/) {
   pace_.running = false;

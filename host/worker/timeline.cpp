@@ -27,7 +27,8 @@ void load_snapshot(Simulation& simulation, const Snapshot& snapshot) {
 }  // namespace
 
 Timeline::Timeline(LoadedModel model, Setup setup, std::optional<Backend> wish, History history,
-                   SimulationMaker make, std::vector<Trigger> triggers)
+                   SimulationMaker make, std::vector<Trigger> triggers,
+                   const std::function<void(Simulation&)>& begin)
     : model_(std::move(model)),
       setup_(std::move(setup)),
       make_(std::move(make)),
@@ -35,7 +36,13 @@ Timeline::Timeline(LoadedModel model, Setup setup, std::optional<Backend> wish, 
       triggers_(std::move(triggers)) {
   std::unique_ptr<Simulation> first = launch(model_, setup_, wish, make_);
   first_info_ = first->info();
+  if (begin) begin(*first);
   adopt(std::move(first));
+  if (!begin) return;
+  std::optional<Snapshot> origin = capture(free_memory());
+  if (!origin) throw bad_input("there is too little free memory to carry the state over");
+  origin->is_origin = true;
+  history_.keep(std::move(*origin));
 }
 
 void Timeline::watch(Observer& observer) {

@@ -14,8 +14,10 @@ namespace tessera::host {
 /// `tessera run` reaches at the same step from the history's changes and the triggers.
 class Timeline {
  public:
+  /// `begin` may take the new simulation to a later step, before which the timeline cannot go.
   Timeline(LoadedModel model, Setup setup, std::optional<Backend> wish, History history,
-           SimulationMaker make = {}, std::vector<Trigger> triggers = {});
+           SimulationMaker make = {}, std::vector<Trigger> triggers = {},
+           const std::function<void(Simulation&)>& begin = {});
 
   [[nodiscard]] Simulation& simulation() const { return run_->simulation(); }
   [[nodiscard]] RunLoop& loop() const { return run_->loop(); }

@@ -8,6 +8,20 @@
 namespace epidemic {
 namespace {
 
+constexpr const char* kAbout =
+    "Each node is in one compartment, and moves on with a chance in each step. A transition "
+    "'by I' is tried once for each neighbour in I. The schemes choose among these:\n\n"
+    "  S -> I by I p_infect\n"
+    "  S -> E by I p_infect;  E -> I p_onset\n"
+    "  I -> R p_recover;      I -> S p_recover\n"
+    "  R -> S p_wane\n\n"
+    "Things to try: sweep p_infect, to find the threshold of an outbreak. Vaccinate a tenth "
+    "of a barabasi-albert network at random, and then by degree. Write a transition of your "
+    "own.\n\n"
+    "The compartments are those of Kermack and McKendrick (1927), and the small worlds "
+    "those of Watts and Strogatz (1998). For hubs, see Pastor-Satorras and Vespignani "
+    "(2001).";
+
 /// The user's own rates become sliders, and can be set and varied by name.
 void let_name_rates(tessera::Parameter& transitions) {
   tessera::Parameter::Data data = transitions.data();
@@ -85,6 +99,17 @@ void usage(tessera::Usage& run) {
 }
 
 void add_presets(tessera::Description& model) {
+  model.preset(
+      "showcase", "Waves of SEIRS go round a small world",
+      {{"transitions", "S -> E by I p_infect; E -> I p_onset; I -> R p_recover; R -> S p_wane"},
+       {"network", "watts-strogatz"},
+       {"nodes", "800"},
+       {"mean_degree", "6"},
+       {"p_rewire", "0.015"},
+       {"p_infect", "0.3"},
+       {"p_onset", "0.4"},
+       {"p_wane", "0.02"},
+       {"infected", "0"}});
   model.preset("outbreak", "One wave of SIR through a random network",
                {{"scheme", "sir"}, {"p_infect", "0.05"}});
   model.preset("small-world",
@@ -125,6 +150,7 @@ void add_benchmark(tessera::Description& model, tessera_backend backend, const c
 tessera::Description describe() {
   tessera::Description model;
   model.name("epidemic", "SIR, SIS, SEIR or any compartments, on generated or real networks");
+  model.about(kAbout);
   model.default_steps(200);
   tessera::describe_usage(usage);
   describe_disease(model);

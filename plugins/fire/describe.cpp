@@ -6,6 +6,19 @@
 namespace fire {
 namespace {
 
+constexpr const char* kAbout =
+    "Fire passes from a tree to those above, below and beside it. It crosses a random "
+    "forest only above the density 0.5927. With slow growth and rare lightning, the forest "
+    "finds a state in which there are fires of every size.\n\n"
+    "  tree  -> fire   beside a fire, or by lightning\n"
+    "  fire  -> ash\n"
+    "  ash   -> empty  unless ash_stays\n"
+    "  empty -> tree   with the chance growth\n\n"
+    "Things to try: paint a firebreak. Choose a photograph as the map, pick the colour of "
+    "its trees, and move tolerance until the forest is marked.\n\n"
+    "The forest-fire automaton of CORMAS, as run on GPUs by Ahmed (Brest, 2013), with the "
+    "growth and lightning of Drossel and Schwabl.";
+
 double empty_cells(const Fire& /*rule*/, const tessera::Tally& totals) {
   return totals.cells() - totals["trees"] - totals["burning or ash"];
 }
@@ -53,6 +66,7 @@ tessera::Benchmark dense_fire_with(const char* name, const tessera::Settings& mo
 
 void Fire::describe(tessera::Describe<Fire>& model) {
   model.name("fire", "A forest fire, in a random forest or on a map");
+  model.about(kAbout);
   model.quiet_without([](const Fire& fire) -> const char* {
     if (!fire.shortcut()) return nullptr;
     return fire.ash_stays ? "burning" : "burning or ash";
@@ -92,6 +106,8 @@ void Fire::describe(tessera::Describe<Fire>& model) {
   model.observable("burned_fraction", "Cells ever lit, over the trees before any was",
                    burned_fraction);
 
+  model.preset("showcase", "Fronts curl through a forest that grows back",
+               {{"growth", "0.006"}, {"lightning", "2e-6"}, {"fires", "12"}});
   model.preset("critical", "At the threshold, lit along one edge: will it cross?",
                {{"density", "0.592746"},
                 {"ignite", "left-edge"},

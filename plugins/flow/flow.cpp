@@ -149,9 +149,20 @@ struct Flow {
   static void describe(tessera::Describe<Flow>& model);
 };
 
+constexpr const char* kAbout =
+    "A fluid as nine populations f. Each moves one cell a step along its velocity c, and "
+    "relaxes towards equilibrium with those that it meets. A wall sends it back.\n\n"
+    "  f(x + c, t + 1) = f + omega (feq - f)\n"
+    "  feq = w rho (1 + 3 c.u + 4.5 (c.u)^2 - 1.5 u^2)\n\n"
+    "Things to try: paint a wall into the stream. Lower reynolds to 30, and the shedding "
+    "stops. Show the velocity as streamlines.\n\n"
+    "Y. H. Qian, D. d'Humières and P. Lallemand, Lattice BGK models for Navier-Stokes "
+    "equation, Europhys. Lett. 17, 479 (1992).";
+
 void Flow::describe(tessera::Describe<Flow>& model) {
   using tessera::Boundary;
   model.name("flow", "A fluid that sheds vortices behind whatever is painted in its way");
+  model.about(kAbout);
   model.default_steps(10000);
   tessera::describe_usage([](tessera::Usage& run) { run.ends(false); });
   model.default_size(640, 256);

@@ -96,9 +96,19 @@ struct GrayScott {
   }
 };
 
+constexpr const char* kAbout =
+    "The chemical v makes more of itself from u, which is fed in, and is itself taken away. "
+    "It spreads more slowly than u, so that patches of it starve in the middle and divide.\n\n"
+    "  u' = u + dt (du lap(u) - u v^2 + feed (1 - u))\n"
+    "  v' = v + dt (dv lap(v) + u v^2 - (feed + kill) v)\n\n"
+    "Things to try: raise kill by 0.002 at a time, and stripes break into spots. Paint v "
+    "into an empty place, or wipe a pattern out and watch it heal.\n\n"
+    "J. E. Pearson, Complex patterns in a simple system, Science 261, 189 (1993).";
+
 void GrayScott::describe(tessera::Describe<GrayScott>& model) {
   using tessera::Boundary;
   model.name("gray-scott", "Two chemicals that react and diffuse into spots, stripes and waves");
+  model.about(kAbout);
   model.default_steps(10000);
   tessera::describe_usage([](tessera::Usage& run) {
     if (run.has_input("u") && run.has_input("v")) run.unused({"start"}, "inputs give u and v");
@@ -138,6 +148,7 @@ void GrayScott::describe(tessera::Describe<GrayScott>& model) {
                                const char* kill_rate) {
     model.preset(name, help, {{"feed", feed_rate}, {"kill", kill_rate}});
   };
+  model.preset("showcase", "Coral grows from many seeds at once", {{"start", "scattered"}});
   preset("wavelets", "Travelling wave fragments that never settle", "0.010", "0.047");
   preset("chaos", "Spatiotemporal chaos", "0.026", "0.051");
   preset("holes", "A sheet of v, pierced by holes", "0.030", "0.055");

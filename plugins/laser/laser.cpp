@@ -5,6 +5,20 @@
 namespace laser {
 namespace {
 
+constexpr const char* kAbout =
+    "A cell holds one electron and some photons. The pump excites electrons, and nearby "
+    "light makes them emit more of it. Long-lived electrons give damped spikes, and short- "
+    "lived ones steady light.\n\n"
+    "  1. excited, and more than threshold photons\n"
+    "     in the 3 x 3 block: emit one, and drop\n"
+    "  2. photons and excited electrons age\n"
+    "  3. ground -> excited  with the chance pump\n"
+    "  4. a photon appears   with the chance noise\n\n"
+    "Things to try: sweep pump, to find the threshold at which it lases. Watch photons "
+    "against excited spiral in.\n\n"
+    "Guisado, Jiménez-Morales and Guerra, Phys. Rev. E 67, 066708 (2003), with the rules in "
+    "the order of López-Torres et al. (2012).";
+
 /// Written photons are as young as they can be: two of each life, from the longest down.
 template <class Rule>
 void write_photons(const Rule& rule, const tessera::CellWriter& cell, double value) {
@@ -38,6 +52,7 @@ tessera::Benchmark spiking(tessera_backend backend, const std::string& side, std
 template <int kLives, int kElectronDigits, int kCountDigits>
 void Laser<kLives, kElectronDigits, kCountDigits>::describe(tessera::Describe<Laser>& model) {
   model.name("laser", "Photons and excited electrons in a laser cavity: spiking and steady light");
+  model.about(kAbout);
   model.default_steps(1000);
   tessera::describe_usage(usage);
   model.boundaries({tessera::Boundary::periodic});

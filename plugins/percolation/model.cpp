@@ -12,6 +12,19 @@ namespace {
 constexpr Lattice kDefaultLattice{256, 256};
 constexpr double kMostSamplesPerStep = 1e8;
 
+constexpr const char* kAbout =
+    "Sites or bonds are open at random, and open neighbours form clusters. Above a sharp "
+    "threshold one cluster spans the lattice. The picture is one sample; the plots are "
+    "means over all so far.\n\n"
+    "  each step, for each of the samples:\n"
+    "    open each site or bond with the chance p\n"
+    "    label the clusters\n"
+    "    add their sizes to the means\n\n"
+    "Things to try: drag p through the threshold. Sweep p for two sizes: the curves cross "
+    "there.\n\n"
+    "S. R. Broadbent and J. M. Hammersley, Percolation processes I, Proc. Camb. Phil. Soc. "
+    "53, 629 (1957).";
+
 void describe_parameters(tessera::Description& model) {
   model.group("Lattice");
   model.integer("width", kDefaultLattice.width, "Sites in a row").range(1, kLongestSide);
@@ -105,6 +118,7 @@ void describe_benchmarks(tessera::Description& model) {
 tessera::Model define() {
   tessera::Description model;
   model.name("percolation", "Site and bond percolation, with many samples at once");
+  model.about(kAbout);
   model.default_steps(100);
 #ifdef TESSERA_HAS_CUDA
   model.offer_cuda();

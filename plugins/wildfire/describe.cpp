@@ -6,6 +6,17 @@
 namespace wildfire {
 namespace {
 
+constexpr const char* kAbout =
+    "A cell burns for one step. Each burning neighbour lights it with a chance that rises "
+    "with its fuel, with the wind behind the fire, and uphill. With spread = ellipse the "
+    "front moves at a rate instead. Do not use either to predict a real fire.\n\n"
+    "  p0 (1 + vegetation) (1 + density)\n"
+    "    exp(wind_speed (c1 + c2 (cos(theta) - 1)))\n"
+    "    exp(a slope)\n\n"
+    "Things to try: turn the wind while it burns. Paint a firebreak of empty cells. Show "
+    "burned_at, which maps the fire's arrival.\n\n"
+    "The probabilistic automaton of Alexandridis, Vakalis, Siettos and Bafas (2008).";
+
 /// `burned_at` holds a step exactly where there is fire or ash.
 template <class Cell>
 Cell painted(const tessera::CellWriter& writer, double value) {
@@ -160,6 +171,7 @@ template <class Rule>
 void describe_either(tessera::Describe<Rule>& model) {
   using Cell = typename Rule::Cell;
   model.name("wildfire", "A fire driven by wind, slope and fuel; an uncalibrated research model");
+  model.about(kAbout);
   model.quiet_without("burning");
   model.default_steps(240);
   model.boundaries({tessera::Boundary::closed});
@@ -214,6 +226,8 @@ void ByChance::describe(tessera::Describe<ByChance>& model) {
   describe_either(model);
   tessera::describe_usage(usage);
 
+  model.preset("showcase", "A fire runs before the wind across hills, woods and lakes",
+               {{"terrain", "hills"}, {"wind_speed", "4"}, {"wind_from", "235"}});
   model.preset("hills", "A south-westerly drives the fire over hills and patchy fuel",
                {{"terrain", "hills"}, {"wind_speed", "5"}, {"wind_from", "225"}});
   model.preset("gale", "A strong westerly draws the fire into a fan",

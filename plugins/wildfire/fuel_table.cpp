@@ -84,6 +84,14 @@ class FuelRows {
     return fuel_of(vegetation, term(row, density_, ""));
   }
 
+  [[nodiscard]] std::string name(std::uint64_t row) const {
+    for (std::uint64_t at = 0; at < table_.column_count; ++at) {
+      if (table_.columns[at] == std::string_view("name") && *text(row, at) != '\0')
+        return text(row, at);
+    }
+    return tessera::text("fuel ", text(row, code_));
+  }
+
  private:
   [[nodiscard]] std::uint64_t column(std::initializer_list<std::string_view> names) const {
     const char* const* const end = table_.columns + table_.column_count;
@@ -131,22 +139,23 @@ class FuelRows {
 }  // namespace
 
 FuelTable::FuelTable()
-    : name_("the default fuel table"), entries_{{1, 7, fuel_of(0.4, 0)},        // conifer
-                                                {11, 13, fuel_of(-0.3, -0.4)},  // aspen
-                                                {21, 23, fuel_of(0.4, 0)},      // slash
-                                                {31, 32, fuel_of(0, 0)},        // grass
-                                                {40, 90, fuel_of(0, -0.4)},     // mixedwood
-                                                {100, 101, kBareGround},
-                                                {kWater, kWater, kOpenWater},
-                                                {103, 105, kBareGround},
-                                                {400, kNoLastCode, fuel_of(0, -0.4)}} {}
+    : name_("the default fuel table"),
+      entries_{{1, 7, fuel_of(0.4, 0), "conifer"},
+               {11, 13, fuel_of(-0.3, -0.4), "aspen"},
+               {21, 23, fuel_of(0.4, 0), "slash"},
+               {31, 32, fuel_of(0, 0), "grass"},
+               {40, 90, fuel_of(0, -0.4), "mixedwood"},
+               {100, 101, kBareGround, "no fuel"},
+               {kWater, kWater, kOpenWater, "water"},
+               {103, 105, kBareGround, "no fuel"},
+               {400, kNoLastCode, fuel_of(0, -0.4), "mixedwood"}} {}
 
 FuelTable::FuelTable(const tessera_table& table, const std::string& file) : name_(file) {
   const FuelRows rows(table, file);
   if (table.row_count == 0) throw tessera::invalid(file, ": the table has a header, but no rows");
   for (std::uint64_t row = 0; row < table.row_count; ++row) {
     const auto [first, last] = rows.codes(row);
-    entries_.push_back({first, last, rows.fuel(row), table.lines[row]});
+    entries_.push_back({first, last, rows.fuel(row), rows.name(row), table.lines[row]});
   }
   std::stable_sort(entries_.begin(), entries_.end(),
                    [](const Entry& a, const Entry& b) { return a.first < b.first; });
@@ -160,12 +169,12 @@ FuelTable::FuelTable(const tessera_table& table, const std::string& file) : name
   }
 }
 
-const Fuel* FuelTable::find(double code) const {
+const FuelTable::Entry* FuelTable::find(double code) const {
   const auto entry = std::partition_point(entries_.begin(), entries_.end(),
                                           [code](const Entry& each) { return each.last < code; });
   const bool found = entry != entries_.end() && code >= entry->first && code < kLargestCode &&
                      code == std::floor(code);
-  return found ? &entry->fuel : nullptr;
+  return found ? &*entry : nullptr;
 }
 
 std::string FuelTable::known_codes() const {

@@ -19,24 +19,25 @@ struct Fuel {
 
 class FuelTable {
  public:
-  /// Our own illustration, by FBP code.
-  FuelTable();
-  /// Columns `code`, `vegetation` and `density`. `file` is for messages.
-  FuelTable(const tessera_table& table, const std::string& file);
-
-  /// Null for a code that the table lacks.
-  [[nodiscard]] const Fuel* find(double code) const;
-  /// Such as "the default fuel table knows 1-7, 11-13".
-  [[nodiscard]] std::string known_codes() const;
-
- private:
   struct Entry {
     double first;
     double last;
     Fuel fuel;
+    std::string name;
     std::uint64_t line = 0;
   };
 
+  /// Our own illustration, by FBP code.
+  FuelTable();
+  /// Columns `code`, `vegetation`, `density` and perhaps `name`. `file` is for messages.
+  FuelTable(const tessera_table& table, const std::string& file);
+
+  /// Null for a code that the table lacks.
+  [[nodiscard]] const Entry* find(double code) const;
+  /// Such as "the default fuel table knows 1-7, 11-13".
+  [[nodiscard]] std::string known_codes() const;
+
+ private:
   std::string name_;
   std::vector<Entry> entries_;  // in rising order, with no overlap
 };

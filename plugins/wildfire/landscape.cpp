@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hills.hpp"
+#include "tessera/model/scene.hpp"
 
 namespace wildfire {
 namespace {
@@ -67,6 +68,15 @@ tessera::Error unknown_codes(tessera::Prepare& grid, const FuelTable& table, tes
                           "density, and give it as fuel_table");
 }
 
+void name_fuels(const std::set<const FuelTable::Entry*>& present) {
+  std::vector<FuelTable::Entry> entries;
+  for (const FuelTable::Entry* entry : present) entries.push_back(*entry);
+  tessera::describe_scene([entries](const tessera::Scene& scene) {
+    for (const FuelTable::Entry& entry : entries)
+      scene.code("fuel", entry.first, entry.last, entry.name, {entry.fuel.color});
+  });
+}
+
 }  // namespace
 
 Landscape::Landscape(tessera::Prepare& grid) : width(grid.width()), height(grid.height()) {
@@ -124,14 +134,22 @@ void Landscape::take_fuels(tessera::Prepare& grid, const FuelTable& table) {
   double last_code = kNoData;  // most cells are like the one before
   double largest_code = 0;
   const Fuel* fuel = &kUnmapped;
+  std::set<const FuelTable::Entry*> present;
   for_each_cell([&](int x, int y) {
     const double code = code_at(x, y);
-    if (code != last_code) fuel = code == kNoData ? &kUnmapped : table.find(code);
-    if (fuel == nullptr) throw unknown_codes(grid, table, {x, y});
+    if (code == kNoData) {
+      fuel = &kUnmapped;
+    } else if (code != last_code) {
+      const FuelTable::Entry* const entry = table.find(code);
+      if (entry == nullptr) throw unknown_codes(grid, table, {x, y});
+      present.insert(entry);
+      fuel = &entry->fuel;
+    }
     last_code = code;
     largest_code = std::max(largest_code, code);
     fuels_.push_back(*fuel);
   });
+  name_fuels(present);
   if (largest_code > 999 && grid.values().text("fuel_table").empty()) {
     grid.host().warn(
         tessera::text("the fuel map holds ", code_text(largest_code),

@@ -6,13 +6,14 @@
 #include "by_ellipse.hpp"
 #include "ignitions.hpp"
 #include "tessera/abi/hash.h"
+#include "tessera/model/scene.hpp"
 
 namespace wildfire {
 namespace {
 
 /// Where the wind blows to, with y pointing south as rows do.
-std::pair<double, double> downwind(const Common& rule) {
-  const double bearing = rule.wind_from * (tessera::kPi / 180);
+std::pair<double, double> downwind(double wind_from) {
+  const double bearing = wind_from * (tessera::kPi / 180);
   return {-tessera::sin(bearing), tessera::cos(bearing)};
 }
 
@@ -21,6 +22,12 @@ std::shared_ptr<const Landscape> lay_out(Common& rule, tessera::Prepare& grid) {
   rule.cell_width = land->cell_width;
   rule.cell_height = land->cell_height;
   grid.backdrop(shaded_terrain(*land));
+  tessera::describe_scene([metres = land->cell_width](const tessera::Scene& scene) {
+    const double speed = scene.setup().values.real("wind_speed");
+    const auto [east, south] = downwind(scene.setup().values.real("wind_from"));
+    scene.scale(metres, "m");
+    scene.arrow("wind", speed * east, speed * south, "m/s");
+  });
   if (!land->uniform()) {
     grid.fill("state", [land](int x, int y) -> double {
       return land->fuel(x, y).factor > 0 ? kTree : kEmpty;
@@ -33,7 +40,7 @@ std::shared_ptr<const Landscape> lay_out(Common& rule, tessera::Prepare& grid) {
 }  // namespace
 
 void ByChance::configure(const tessera::Host& /*host*/) {
-  const auto [wind_x, wind_y] = downwind(*this);
+  const auto [wind_x, wind_y] = downwind(wind_from);
   for (int number = 0; number < 8; ++number) {
     const tessera::Point place = neighbour(number);
     const double spread_x = -place.x * cell_width;
@@ -52,7 +59,7 @@ void ByChance::prepare(tessera::Prepare& grid) {
 }
 
 void ByEllipse::configure(const tessera::Host& host) {
-  const auto [wind_x, wind_y] = downwind(*this);
+  const auto [wind_x, wind_y] = downwind(wind_from);
   const double drift = wind_gain * wind_speed;
   const auto single = [](double value) { return static_cast<float>(value) + 0.0F; };  // never -0
   cell_metres = {single(cell_width), single(cell_height)};

@@ -335,6 +335,20 @@ PIN_STRUCT(tessera_ext_language, 24)
 PIN(tessera_ext_language, make, 8, 8)
 PIN(tessera_ext_language, release, 16, 8)
 
+PIN_STRUCT(tessera_scene, 56)
+PIN(tessera_scene, most_arcs, 8, 8)
+PIN(tessera_scene, context, 16, 8)
+PIN(tessera_scene, scale, 24, 8)
+PIN(tessera_scene, arrow, 32, 8)
+PIN(tessera_scene, code, 40, 8)
+PIN(tessera_scene, neighbours, 48, 8)
+
+PIN_STRUCT(tessera_ext_scene, 16)
+PIN(tessera_ext_scene, describe, 8, 8)
+
+PIN_STRUCT(tessera_ext_clock, 16)
+PIN(tessera_ext_clock, set, 8, 8)
+
 PIN_STRUCT(tessera_usage, 56)
 PIN(tessera_usage, ending, 4, 4)
 PIN(tessera_usage, values, 8, 8)

@@ -20,25 +20,29 @@ WindowDriver::WindowDriver(const TempFolder& folder, std::vector<std::string> ar
                            const std::vector<std::string>& environment)
     : report_(folder / "report") {
   create_directories(folder / "plugins");
-  copy_file(test_plugin_file("ink"), folder / "plugins/ink.so");
+  copy_file(test_plugin_file("ink"), folder / "plugins/ink.so",
+            std::filesystem::copy_options::skip_existing);
+  remove(report_);
   if (!arguments.empty() && arguments[0] == "shapes")
     copy_file(test_plugin_file("shapes"), folder / "plugins/shapes.so");
   arguments.insert(arguments.begin(), {"gui", "--backend", "cpu", "--plugins", "plugins"});
   host::Command command = tessera_command(arguments, folder.path());
-  command.environment.insert(command.environment.end(),
-                             {screen_.variable(), "WAYLAND_DISPLAY", "LIBGL_ALWAYS_SOFTWARE=1",
-                              "TESSERA_GUI_REPORT=" + report_.string()});
+  command.environment.insert(
+      command.environment.end(),
+      {screen_.variable(), "WAYLAND_DISPLAY", "LIBGL_ALWAYS_SOFTWARE=1",
+       "TESSERA_KERNELS=interpreted", "XDG_DATA_HOME=" + (folder / "data").string(),
+       "TESSERA_GUI_REPORT=" + report_.string()});
   command.environment.insert(command.environment.end(), environment.begin(), environment.end());
   window_ = std::make_unique<host::ChildProcess>(command);
   await("model");
 }
 
-std::string WindowDriver::value(const std::string& key) {
-  std::ifstream report(report_);
-  for (std::string line; std::getline(report, line);) {
-    if (line.starts_with(key + '\t')) return line.substr(key.size() + 1);
-  }
-  return {};
+std::map<std::string, std::string> WindowDriver::report() const {
+  std::map<std::string, std::string> values;
+  std::ifstream file(report_);
+  for (std::string key, text; std::getline(file, key, '\t') && std::getline(file, text);)
+    values.emplace(key, text);
+  return values;
 }
 
 void WindowDriver::await_that(const std::string& what, const std::function<bool()>& condition) {
@@ -68,6 +72,16 @@ void WindowDriver::await_text(const std::string& key, const std::string& part) {
 void WindowDriver::await_color(Spot spot, uint32_t color) {
   await_that(fmt::format("#{:06x} at {}, {}", color, spot.x, spot.y),
              [&] { return screen_.color_at(spot) == color; });
+}
+
+bool WindowDriver::shows_near(Spot spot, int reach,
+                              const std::function<bool(uint32_t)>& is_wanted) const {
+  for (int y = spot.y - reach; y <= spot.y + reach; ++y) {
+    for (int x = spot.x - reach; x <= spot.x + reach; ++x) {
+      if (is_wanted(screen_.color_at({x, y}))) return true;
+    }
+  }
+  return false;
 }
 
 // Waits until the window has taken in all that was sent before, by a key that only counts itself.
@@ -111,6 +125,8 @@ void WindowDriver::wheel(Spot at, int notches) {
 }
 
 void WindowDriver::key(const std::string& name) { act({"key", name}); }
+
+void WindowDriver::type(const std::string& text) { act({"type", "--delay", "1", "--", text}); }
 
 void WindowDriver::type_and_enter(const std::string& text) {
   screen_.xdotool({"type", "--delay", "1", "--", text});

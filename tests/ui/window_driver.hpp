@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "tests/support/support.hpp"
@@ -17,8 +18,10 @@ class WindowDriver {
   WindowDriver(const TempFolder& folder, std::vector<std::string> arguments,
                const std::vector<std::string>& environment = {});
 
+  /// Of one frame.
+  [[nodiscard]] std::map<std::string, std::string> report() const;
   /// Empty if the report has no such key.
-  [[nodiscard]] std::string value(const std::string& key);
+  [[nodiscard]] std::string value(const std::string& key) const { return report()[key]; }
   [[nodiscard]] double number(const std::string& key) { return std::stod(await(key)); }
   /// Waits until the key is there, and gives its value.
   std::string await(const std::string& key);
@@ -26,6 +29,8 @@ class WindowDriver {
   void await_text(const std::string& key, const std::string& part);
   void await_that(const std::string& what, const std::function<bool()>& condition);
   void await_color(Spot spot, uint32_t color);
+  [[nodiscard]] bool shows_near(Spot spot, int reach,
+                                const std::function<bool(uint32_t)>& is_wanted) const;
 
   /// At these shares of a widget's width and height.
   [[nodiscard]] Spot spot(const std::string& widget, double x = 0.5, double y = 0.5);
@@ -35,6 +40,7 @@ class WindowDriver {
   void drag(Spot from, Spot to, int button = 1);
   void wheel(Spot at, int notches);
   void key(const std::string& name);
+  void type(const std::string& text);
   /// Clicks a text field, replaces its text and presses Enter.
   void enter(const std::string& field, const std::string& text);
   /// Types into the file dialog that is opening, and presses Enter.

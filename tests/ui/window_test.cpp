@@ -86,6 +86,7 @@ TEST(Window, ARealModelIsChosenFromTheListAndItsSessionReplays) {
   window.await("step", "0");
   window.key("Right");
   window.click(window.spot("parameter.p_infect.slider", 0.7));
+  window.click("network.Squares");
   window.key("b");
   window.drag(window.spot("grid", 0.3, 0.3), window.spot("grid", 0.6, 0.6));
   window.key("Right");

@@ -10,9 +10,9 @@ namespace tessera::ui {
 /// Something that a key does, and usually a button too.
 struct Action {
   std::string name;
-  std::string key;  ///< as the input queue names it
+  std::string key;  ///< as the input queue names it; may be empty
   std::string text;
-  enum class Needs { nothing, session, run } needs;
+  enum class Needs { nothing, session, run, draft } needs;
   void (*perform)(Desk& desk);
 
   [[nodiscard]] bool is_possible(const Desk& desk) const;
@@ -23,6 +23,8 @@ struct Action {
 
 [[nodiscard]] std::span<const Action> actions();
 [[nodiscard]] const Action& action(const std::string& name);
+
+void ask_to_save_model(Desk& desk);
 
 void press_key(Desk& desk, const std::string& key);
 

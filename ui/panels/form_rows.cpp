@@ -13,7 +13,13 @@ RowStart begin_row(const RowLabel& row) {
   const float whole = ImGui::GetContentRegionAvail().x;
   RowStart start{control_width()};
   const float reset_width = row.can_reset ? px(20) : 0;
-  ImGui::Dummy({whole - start.control_width - reset_width - px(2), ImGui::GetFrameHeight()});
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const bool offers_sweep =
+      row.can_sweep && ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
+      ImGui::IsMouseHoveringRect(corner, corner + ImVec2(whole, ImGui::GetFrameHeight() + px(16)));
+  const float sweep_width = offers_sweep ? px(24) : 0;
+  ImGui::Dummy(
+      {whole - start.control_width - reset_width - sweep_width - px(2), ImGui::GetFrameHeight()});
   tooltip(row.text + (row.help.empty() ? "" : ": " + row.help), row.details);
 
   Box box = last_item();
@@ -32,6 +38,11 @@ RowStart begin_row(const RowLabel& row) {
               row.waits ? colors::warning : faded(colors::faint, 190), Font::small);
   }
 
+  if (offers_sweep) {
+    ImGui::SameLine(0, 0);
+    start.sweep = button(row.name + ".sweep", icons::sweep.text(), Look::quiet, sweep_width);
+    tooltip("Sweep: run many values of " + row.text + ", and plot the results");
+  }
   if (row.can_reset) {
     ImGui::SameLine(0, 0);
     start.reset = button(row.name + ".reset", icons::undo.text(), Look::quiet, reset_width);

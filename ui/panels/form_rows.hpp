@@ -15,17 +15,19 @@ struct RowLabel {
   bool needs_restart = false;
   bool waits = false;  ///< it was changed, and the restart is still to come
   bool can_reset = false;
+  bool can_sweep = false;
 };
 
 struct RowStart {
   float control_width = 0;
   bool reset = false;
+  bool sweep = false;
 };
 
 /// Of a row that begins here.
 [[nodiscard]] float control_width();
 
-/// Draws the label and the button back to the default, and leaves the cursor at the control.
+/// Draws the label and its buttons, and leaves the cursor at the control.
 RowStart begin_row(const RowLabel& row);
 
 /// Shows the file's name, or an invitation if the path is empty.

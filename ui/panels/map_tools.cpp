@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "host/base/names.hpp"
-#include "host/formats/pictures/palette.hpp"
 #include "ui/panels/actions.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/state/numbers.hpp"
@@ -13,12 +12,6 @@
 
 namespace tessera::ui {
 namespace {
-
-void strip(const char* name, Box box, const std::function<void()>& contents) {
-  const ImVec2 padding(px(14), std::floor((box.height() - ImGui::GetFrameHeight()) / 2));
-  panel(name, box, padding, colors::none, contents,
-        ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
-}
 
 void draw_field_choice(MapState& map, const host::InstanceInfo& info, float room) {
   const std::vector<std::string> names = host::names_of(info.fields);
@@ -38,6 +31,7 @@ std::string extent_text(const MapState& map, const host::InstanceInfo& info) {
   std::string size = fmt::format("{} × {}", info.picture_width, info.picture_height);
   if (info.is_network()) size = grouped(info.shape[0]) + " nodes";
   if (info.is_volume()) size += fmt::format(" × {}", info.depth());
+  if (map.shows_volume() || map.shows_network()) return size;
   return fmt::format("{}   {}", size,
                      zoom >= 1 ? abbreviated(rounded_to_digits(zoom, 2)) + ":1"
                                : "1:" + abbreviated(rounded_to_digits(1 / zoom, 2)));
@@ -55,62 +49,67 @@ void draw_brush_value(Brush& brush, const host::Field& field) {
   }
 }
 
-void draw_legend(const host::Field& field, bool has_backdrop) {
-  for (const host::Category& category : field.categories) {
-    ImGui::Dummy({px(12), ImGui::GetFrameHeight()});
-    const Box swatch = last_item().inset(0, (ImGui::GetFrameHeight() - px(12)) / 2);
-    ImDrawList& draw = *ImGui::GetWindowDrawList();
-    const bool is_clear = has_backdrop && category.backdrop_opacity == 0;
-    if (!is_clear) draw.AddRectFilled(swatch.min, swatch.max, rgb(category.color), px(3));
-    draw.AddRect(swatch.min, swatch.max, rgb(0xffffff, 50), px(3));
-    ImGui::SameLine(0, px(6));
-    label(category.name + (is_clear ? " (the map)" : ""));
-    ImGui::SameLine(0, px(field.categories.size() > 6 ? 8 : 18));
-  }
+bool can_be_overlay(const host::Field& field) {
+  return field.has(TESSERA_FIELD_OVERLAY) || !field.categories.empty() ||
+         (field.minimum == 0 && field.maximum == 1 && field.palette.empty());
 }
 
-void draw_gradient(const host::Palette& palette, float width) {
-  ImGui::Dummy({width, ImGui::GetFrameHeight()});
-  const Box bar = last_item().inset(0, px(8));
-  constexpr int stride = 5;
-  for (int index = 0; index < 255; index += stride) {
-    const ImU32 left = rgb(palette.colors.at(index));
-    const ImU32 right = rgb(palette.colors.at(index + stride));
-    ImGui::GetWindowDrawList()->AddRectFilledMultiColor(
-        bar.at(index / 255.0, 0), bar.at((index + stride) / 255.0, 1), left, right, right, left);
+std::vector<size_t> possible_overlays(const MapState& map, const host::InstanceInfo& info) {
+  std::vector<size_t> fields;
+  for (size_t index = 0; index < info.fields.size(); ++index) {
+    if (index != map.field && can_be_overlay(info.fields[index]) && !info.is_network())
+      fields.push_back(index);
   }
+  return fields;
 }
 
-void draw_color_bar(MapState& map) {
-  ColorChoice& choice = map.choice();
-  std::vector<std::string> names;
-  for (const host::Palette& palette : host::palettes()) names.emplace_back(palette.name);
-  if (const auto chosen = dropdown("palette", names, choice.palette, px(96))) {
-    choice.palette = names[*chosen];
+void draw_layers_menu(MapState& map, const host::InstanceInfo& info) {
+  if (icon_button("layers", icons::layers)) ImGui::OpenPopup("layers");
+  tooltip("Arrows, streamlines and overlays");
+  place_popup_below(1);
+  if (!begin_menu("layers")) return;
+  if (const std::optional<VectorField> vector = vector_in(info, map.slice)) {
+    for (const auto& [style, name] : {std::pair(VectorStyle::arrows, "Arrows"),
+                                      std::pair(VectorStyle::streamlines, "Streamlines")}) {
+      const bool is_on = map.vector_style == style;
+      if (menu_row(fmt::format("layers.{}", name), name, vector->name, is_on))
+        map.vector_style = is_on ? VectorStyle::none : style;
+    }
   }
-  const host::ColorRange range =
-      choice.range.value_or(map.colored() ? map.colored()->range : host::ColorRange{});
-  const auto shown = [&](double end) { return choice.range ? end : rounded_to_digits(end, 3); };
-  const float field_width = px(72);
-  const float auto_width = px(52);
-  ImGui::SameLine();
-  const auto low = number_field("range.low", shown(range.minimum), field_width);
-  ImGui::SameLine();
-  draw_gradient(host::find_palette(choice.palette),
-                ImGui::GetContentRegionAvail().x - field_width - auto_width - px(16));
-  ImGui::SameLine();
-  const auto high = number_field("range.high", shown(range.maximum), field_width);
-  if (low || high) {
-    const double ends[] = {low.value_or(shown(range.minimum)), high.value_or(shown(range.maximum))};
-    choice.range = {std::min(ends[0], ends[1]), std::max(ends[0], ends[1])};
+  for (const size_t field : possible_overlays(map, info)) {
+    const std::string& name = info.fields[field].name;
+    if (!menu_row("layers." + name, name, "overlay", std::ranges::count(map.overlays, field) > 0))
+      continue;
+    if (std::erase(map.overlays, field) == 0) map.overlays.push_back(field);
   }
+  end_menu();
+}
+
+void draw_slice_tools(host::Slice& slice, const host::InstanceInfo& info) {
+  if (const auto axis = segments("slice", {"x", "y", "z"}, slice.axis); axis && axis != slice.axis)
+    slice = {static_cast<uint32_t>(*axis)};
+  tooltip("Of the other two axes, the first runs across the picture and the second down it");
+  const auto last = static_cast<double>(slice.count_in(info) - 1);
+  const auto index = static_cast<double>(slice.index_in(info));
   ImGui::SameLine();
-  if (button("range.auto", "Auto", choice.range ? Look::quiet : Look::chosen, auto_width)) {
-    const host::ColorRange fixed{shown(range.minimum), shown(range.maximum)};
-    choice.range = choice.range ? std::nullopt : std::optional(fixed);
-  }
-  tooltip("Let the colours follow the lowest and the highest value in view");
-  report::value("range", choice.range ? "fixed" : "auto");
+  const auto typed = number_field("slice.index", index, px(56));
+  ImGui::SameLine();
+  const auto moved = slider("slice.position", index / std::max(1.0, last),
+                            {ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()});
+  if (typed) slice.index = std::llround(std::clamp(*typed, 0.0, last));
+  if (moved) slice.index = std::llround(*moved * last);
+}
+
+void draw_level(MapState& map) {
+  label("level");
+  ImGui::SameLine();
+  const ImVec2 size(ImGui::GetContentRegionAvail().x - px(64), ImGui::GetFrameHeight());
+  map.level = static_cast<float>(slider("volume.level", map.level, size).value_or(map.level));
+  tooltip("What lies above it is solid");
+  if (!map.colored() || !map.colored()->voxels.is_smooth) return;
+  const host::ColorRange range = map.colored()->range;
+  ImGui::SameLine();
+  label(readable(std::lerp(range.minimum, range.maximum, map.level), 3), colors::text);
 }
 
 void draw_timeline_marks(const host::History& history, Box track, double first, double length) {
@@ -138,45 +137,57 @@ void draw_timeline_marks(const host::History& history, Box track, double first, 
 void draw_map_tools(Desk& desk, Box box) {
   strip("map tools", box, [&] {
     MapState& map = desk.map;
-    const std::string extent = extent_text(map, *desk.info());
+    const host::InstanceInfo& info = *desk.info();
+    const bool has_network = desk.session()->has_network();
+    const bool has_ruler = !info.is_network() && info.lattice != host::Lattice::line;
+    const bool has_layers = !map.shows_volume() &&
+                            (vector_in(info, map.slice) || !possible_overlays(map, info).empty());
+    const float icon = ImGui::GetFrameHeight() + px(2);
     const float brush_width = map.can_paint() ? px(80) : 0;
-    const float tools = brush_width + ImGui::GetFrameHeight() + px(4);
+    const float tools = brush_width + icon * (2 + has_ruler + has_layers) +
+                        (has_network ? text_width("EdgesSquares") + px(52) : 0);
     const float room = ImGui::GetContentRegionAvail().x - tools - px(12);
-    draw_field_choice(map, *desk.info(), room - px(60));
+    draw_field_choice(map, info, room);
     const float left = room - last_item().width();
     align_right(tools);
-    if (text_width(extent) < left) {
+    if (const std::string extent = extent_text(map, info); text_width(extent) < left) {
       draw_text(ImGui::GetCursorScreenPos() + ImVec2(-px(10), ImGui::GetFrameHeight() / 2),
                 {1, 0.5}, extent, colors::faint, Font::small);
     }
+    if (has_network) {
+      const auto chosen = segments("network", {"Edges", "Squares"}, map.prefers_network ? 0 : 1);
+      bind(chosen && (chosen == 0) != map.prefers_network, desk, "view");
+      ImGui::SameLine(0, px(10));
+    }
+    const auto tool_button = [&](const char* name, Icon glyph, Tool tool) {
+      ImGui::SameLine(0, px(2));
+      bind(icon_button(name, glyph, map.tool == tool ? Look::chosen : Look::quiet), desk, name);
+    };
     bind(icon_button("fit", icons::fit), desk, "fit");
+    if (has_layers) {
+      ImGui::SameLine(0, px(2));
+      draw_layers_menu(map, info);
+    }
+    tool_button("probe", icons::probe, Tool::probe);
+    if (has_ruler) tool_button("ruler", icons::ruler, Tool::ruler);
     if (!map.can_paint()) return;
-    ImGui::SameLine(0, px(4));
+    ImGui::SameLine(0, px(2));
     bind(button("brush", with_icon(icons::brush, "Brush"),
-                map.painting ? Look::chosen : Look::plain, brush_width),
+                map.tool == Tool::brush ? Look::chosen : Look::plain, brush_width),
          desk, "brush");
   });
 }
 
-void draw_slice_tools(Desk& desk, Box box) {
-  strip("slice tools", box, [&] {
-    host::Slice& slice = desk.map.slice;
-    const host::InstanceInfo& info = *desk.info();
-    label("Slice at");
-    ImGui::SameLine();
-    if (const auto axis = segments("slice", {"x", "y", "z"}, slice.axis);
-        axis && axis != slice.axis)
-      slice = {static_cast<uint32_t>(*axis)};
-    tooltip("Of the other two axes, the first runs across the picture and the second down it");
-    const auto last = static_cast<double>(slice.count_in(info) - 1);
-    const auto index = static_cast<double>(slice.index_in(info));
-    ImGui::SameLine();
-    const auto typed = number_field("slice.index", index, px(64));
-    ImGui::SameLine();
-    const auto moved = slider("slice.position", index / std::max(1.0, last),
-                              {ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()});
-    if (typed) slice.index = std::llround(std::clamp(*typed, 0.0, last));
-    if (moved) slice.index = std::llround(*moved * last);
+void draw_volume_tools(Desk& desk, Box box) {
+  strip("volume tools", box, [&] {
+    MapState& map = desk.map;
+    if (const auto style = segments("volume", {"Slices", "Surface", "Cloud"},
+                                    static_cast<size_t>(map.volume_style))) {
+      map.volume_style = static_cast<VolumeStyle>(*style);
+      if (map.shows_volume()) map.tool = Tool::hand;
+    }
+    ImGui::SameLine(0, px(20));
+    map.shows_volume() ? draw_level(map) : draw_slice_tools(map.slice, *desk.info());
   });
 }
 
@@ -196,6 +207,7 @@ void draw_brush_tools(Desk& desk, Box box) {
     label("with");
     ImGui::SameLine();
     draw_brush_value(map.brush, info.fields[map.brush.field]);
+    if (map.shows_network()) return;
     ImGui::SameLine(0, px(16));
     label("radius");
     ImGui::SameLine();
@@ -210,30 +222,23 @@ void draw_brush_tools(Desk& desk, Box box) {
   });
 }
 
-void draw_color_key(Desk& desk, Box box) {
-  strip("colour key", box, [&] {
-    const host::Field& field = desk.info()->fields[desk.map.field];
-    if (!field.categories.empty()) return draw_legend(field, desk.info()->backdrop != nullptr);
-    if (!field.has(TESSERA_FIELD_LABELS)) return draw_color_bar(desk.map);
-    label(elided(field.help.empty() ? "Each label has a colour of its own" : field.help,
-                 ImGui::GetContentRegionAvail().x));
-  });
-}
-
 void draw_timeline(Desk& desk, Box box) {
   ImGui::GetBackgroundDrawList()->AddRectFilled(box.min, box.max, colors::panel);
   strip("timeline", box, [&] {
     Session& session = *desk.session();
     const host::event::Status& status = session.status();
     const host::History& history = session.history();
+    const uint64_t step = desk.numbers().step;
     const uint64_t first = history.first_step();
-    const uint64_t last = std::max(first, session.last_step());
+    // The picture trails a running model, which is no reason to take the knob off the end.
+    const bool is_at_end = session.pace().running && status.step == session.last_step();
+    const uint64_t last = std::max(first, is_at_end ? step : session.last_step());
     const double length = std::max<uint64_t>(1, last - first);
 
     label("Step");
     ImGui::SameLine();
     const float width = std::max(px(64), text_width(std::to_string(last)) + px(18));
-    if (const auto typed = number_field("timeline.step", static_cast<double>(status.step), width)) {
+    if (const auto typed = number_field("timeline.step", static_cast<double>(step), width)) {
       session.seek(static_cast<uint64_t>(std::clamp(*typed, 0.0, 1e18)));
     }
     tooltip("Type a step to go there");
@@ -243,7 +248,7 @@ void draw_timeline(Desk& desk, Box box) {
     const ImVec2 size(ImGui::GetContentRegionAvail().x - last_item().width() - text_width("Step") -
                           text_width(end) - px(66),
                       ImGui::GetFrameHeight());
-    const uint64_t shown = status.filming ? status.step : status.target.value_or(status.step);
+    const uint64_t shown = status.filming ? step : status.target.value_or(step);
     ImGui::SameLine();
     if (const auto moved = slider("timeline", (std::max(shown, first) - first) / length, size)) {
       session.seek(std::min<uint64_t>(last, first + std::llround(*moved * length)));

@@ -4,90 +4,17 @@
 
 #include <algorithm>
 
+#include "host/base/names.hpp"
+#include "ui/panels/map_marks.hpp"
 #include "ui/state/numbers.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/plot.hpp"
 #include "ui/widgets/report.hpp"
 
 namespace tessera::ui {
 namespace {
 
-Box cells_on_screen(const Camera& camera, const Box& viewport, const host::View& cells) {
-  const auto corner = [&](Point place) {
-    const Point pixel = camera.to_pixel(place);
-    return viewport.min + ImVec2(std::round(pixel.x), std::round(pixel.y));
-  };
-  const host::Region region = camera.layout().bounds(cells);
-  return {corner(region.min), corner(region.max)};
-}
-
-// Hexagons have theirs in the picture.
-void draw_cell_borders(const Camera& camera, const Box& viewport) {
-  if (camera.layout().lattice != host::Lattice::square) return;
-  const host::View cells = camera.view(0);
-  const Box all = cells_on_screen(camera, viewport, cells);
-  ImDrawList& draw = *ImGui::GetWindowDrawList();
-  const ImU32 color = rgb(0, 60);
-  for (uint64_t column = 1; column < cells.width; ++column) {
-    const float x = std::round(all.at(static_cast<double>(column) / cells.width, 0).x);
-    draw.AddRectFilled({x, all.min.y}, {x + 1, all.max.y}, color);
-  }
-  for (uint64_t row = 1; row < cells.height; ++row) {
-    const float y = std::round(all.at(0, static_cast<double>(row) / cells.height).y);
-    draw.AddRectFilled({all.min.x, y}, {all.max.x, y + 1}, color);
-  }
-}
-
-// Where the part in view lies in the whole grid.
-void draw_locator(const Camera& camera, const Box& viewport) {
-  if (camera.shows_all()) return;
-  const Point grid = camera.layout().size();
-  const double scale = px(56) / std::max(grid.x, grid.y);
-  const ImVec2 corner = viewport.at(1, 0) + ImVec2(-px(10), px(10));
-  const Box whole{corner - ImVec2(grid.x * scale, 0), corner + ImVec2(0, grid.y * scale)};
-  const host::Region seen = camera.layout().bounds(camera.view(0));
-  const ImVec2 min = whole.min + ImVec2(seen.min.x * scale, seen.min.y * scale);
-  const ImVec2 size(std::max(2.0, seen.size().x * scale), std::max(2.0, seen.size().y * scale));
-  ImDrawList& draw = *ImGui::GetWindowDrawList();
-  draw.AddRectFilled(whole.min, whole.max, faded(colors::canvas, 200));
-  draw.AddRect(whole.min, whole.max, colors::faint);
-  draw.AddRectFilled(min, min + size, faded(colors::accent, 190));
-}
-
-std::string value_text(const host::Field& field, double value) {
-  if (field.has(TESSERA_FIELD_HAS_MISSING) && value == field.missing) return "none";
-  if (value >= 0 && value < field.categories.size()) {
-    return field.categories[static_cast<size_t>(value)].name;
-  }
-  return readable(value) + (field.unit.empty() ? "" : " " + field.unit);
-}
-
-std::string reading_text(const host::InstanceInfo& info, const host::event::Reading& reading,
-                         const host::Slice& slice) {
-  std::string text =
-      fmt::format("x {}  {} {}", reading.cell.x, info.lattice == host::Lattice::line ? "step" : "y",
-                  reading.cell.y);
-  if (info.is_volume()) {
-    const auto [x, y, z] = slice.by_axis(reading.cell.x, reading.cell.y, slice.index_in(info));
-    text = fmt::format("x {}  y {}  z {}", x, y, z);
-  }
-  if (info.is_network()) text = reading.node.empty() ? "no node" : "node " + reading.node;
-  for (size_t field = 0; field < reading.values.size(); ++field) {
-    text += fmt::format("  ·  {} {}", info.fields[field].name,
-                        value_text(info.fields[field], reading.values[field]));
-  }
-  return text;
-}
-
-void draw_caption(const Box& picture, const std::string& whole_text) {
-  const WithFont font(Font::small);
-  const std::string text = elided(whole_text, picture.width() - px(32));
-  const ImVec2 corner = picture.min + ImVec2(px(8), px(8));
-  ImGui::GetWindowDrawList()->AddRectFilled(corner,
-                                            corner + ImVec2(text_width(text) + px(16), px(24)),
-                                            faded(colors::canvas, 225), px(5));
-  draw_text(corner + ImVec2(px(8), px(12)), {0, 0.5}, text, colors::text, Font::small);
-  report::value("reading", whole_text);
-}
+float time_axis_width() { return px(46); }
 
 void draw_brush_outline(const MapState& map) {
   const auto radius = static_cast<float>((map.brush.radius + 0.5) * map.camera.zoom());
@@ -96,92 +23,222 @@ void draw_brush_outline(const MapState& map) {
   draw.AddCircle(ImGui::GetMousePos(), std::max(radius, px(2)), colors::text, 48, px(1));
 }
 
+// Over the line's past, with the same cells below one another.
+void draw_line_profile(const Desk& desk, float height) {
+  const Camera& camera = desk.map.camera;
+  const ColoredFrame* const colored = desk.map.on_screen.get();
+  const std::span<const double> values =
+      colored != nullptr ? colored->job.frame->line : std::span<const double>();
+  Axis x;
+  Axis y;
+  x.include(camera.to_grid({0, 0}).x);
+  x.include(camera.to_grid(camera.viewport()).x);
+  for (const double value : values) y.include(value);
+  if (colored != nullptr) {
+    y.include(colored->range.minimum);
+    y.include(colored->range.maximum);
+  }
+  x.finish(0);
+  y.finish(0.06);
+  Plot plot("profile", height, x, y, {.margin = time_axis_width()});
+  if (values.empty()) return;
+  const host::View& view = colored->job.frame->view;
+  const double stride = static_cast<double>(view.width) / values.size();
+  const bool is_smooth = colored->job.info->fields[view.field].is_real();
+  for (size_t index = 0; index < values.size(); ++index) {
+    plot.add_point(view.x + (index + (is_smooth ? 0.5 : 0)) * stride, values[index]);
+    if (!is_smooth) plot.add_point(view.x + (index + 1) * stride, values[index]);
+  }
+  plot.draw_curve(curve_color(0), is_smooth);
+  if (!plot.hovered_x()) return;
+  const auto index = static_cast<size_t>(
+      std::clamp((*plot.hovered_x() - view.x) / stride, 0.0, values.size() - 1.0));
+  plot.draw_dot(view.x + (index + 0.5) * stride, values[index], colors::text);
+  show_readouts({{"x", grouped(view.x + static_cast<uint64_t>(index * stride))},
+                 {colored->job.info->fields[view.field].name, readable(values[index])}});
+}
+
+host::request::Cell cell_of_node(const Desk& desk, uint32_t node) {
+  const uint64_t place = desk.session()->network()->places[node];
+  return {place % desk.info()->picture_width, place / desk.info()->picture_width};
+}
+
+std::string neighbours_text(const PlacedNetwork& network, uint32_t node) {
+  constexpr size_t most_named = 12;
+  const std::span<const uint32_t> neighbours = network.neighbours(node);
+  std::vector<std::string> ids;
+  for (const uint32_t other : neighbours.first(std::min(neighbours.size(), most_named)))
+    ids.push_back(network.ids[other]);
+  if (neighbours.size() > most_named) ids.emplace_back("…");
+  return fmt::format("\ndegree {}{}{}", neighbours.size(), ids.empty() ? "" : ": ",
+                     host::join(ids));
+}
+
 }  // namespace
 
 void MapView::draw(Desk& desk, Box box) {
-  const auto contents = [&] {
-    Session& session = *desk.session();
-    const host::InstanceInfo& info = *desk.info();
-    Camera& camera = desk.map.camera;
-    camera.frame(desk.map.layout(), {box.width(), box.height()});
-    ImGui::InvisibleButton("map", box.size(),
-                           ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
-                               ImGuiButtonFlags_MouseButtonMiddle);
-    const bool hovered = ImGui::IsItemHovered();
-    const Point pointer{ImGui::GetMousePos().x - box.min.x + 0.5,
-                        ImGui::GetMousePos().y - box.min.y + 0.5};
-    follow_pointer(desk, pointer);
-    const std::optional<host::request::Cell> cell =
-        hovered ? camera.cell_at(pointer) : std::nullopt;
-    session.probe(cell, desk.map.slice);
-    session.look(camera.view(desk.map.field), desk.map.slice);
-
-    draw_picture(desk, box);
-    desk.map.outlines_cells = camera.zoom() >= px(14);
-    if (desk.map.outlines_cells) draw_cell_borders(camera, box);
-    draw_locator(camera, box);
-    const Box grid =
-        cells_on_screen(camera, box, {0, 0, 0, camera.layout().columns, camera.layout().rows});
-    // The caption goes above the picture if there is room, and else into its corner.
-    const Box above{
-        {std::max(box.min.x, std::min(grid.min.x, box.max.x - px(440))),
-         grid.min.y < box.min.y + px(38) ? std::max(box.min.y, grid.min.y) : grid.min.y - px(38)},
-        box.max};
-    if (desk.map.picking_for) {
-      draw_caption(above, "Click the map to take its colour");
-    } else if (cell && session.status().reading) {
-      draw_caption(above, reading_text(info, *session.status().reading, desk.map.slice));
-    }
-    if (hovered && desk.map.painting && !desk.map.picking_for) draw_brush_outline(desk.map);
-    report::box("grid", grid);
-    report::box("map", box);
-  };
-  panel("map", box, {0, 0}, colors::none, contents,
-        ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+  canvas("map", box, [&] {
+    if (desk.info()->lattice != host::Lattice::line) return draw_map(desk, box);
+    const Box profile = box.cut_top(std::round(box.height() * 0.3F));
+    box.cut_left(time_axis_width());
+    ImGui::PushClipRect(box.min, box.max, true);
+    draw_map(desk, box);
+    ImGui::PopClipRect();
+    draw_time_axis(desk, box);
+    ImGui::SetCursorScreenPos(profile.min);
+    draw_line_profile(desk, profile.height() - px(2));
+  });
 }
 
-void MapView::follow_pointer(Desk& desk, Point pointer) {
+void MapView::draw_map(Desk& desk, Box box) {
+  Session& session = *desk.session();
+  MapState& map = desk.map;
+  Camera& camera = map.camera;
+  camera.frame(map.layout(), {box.width(), box.height()});
+  ImGui::SetCursorScreenPos(box.min);
+  ImGui::InvisibleButton("map", box.size(),
+                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
+                             ImGuiButtonFlags_MouseButtonMiddle);
+  const bool hovered = ImGui::IsItemHovered();
+  const Point pointer{ImGui::GetMousePos().x - box.min.x + 0.5,
+                      ImGui::GetMousePos().y - box.min.y + 0.5};
+  const auto network = map.shows_network() ? session.network() : nullptr;
+  std::optional<uint32_t> node;
+  if (hovered && network) node = network->nearest(camera.to_grid(pointer), px(24) / camera.zoom());
+  std::optional<host::request::Cell> cell =
+      hovered && !map.shows_network() ? camera.cell_at(pointer) : std::nullopt;
+  std::string neighbours;
+  if (node) {
+    cell = cell_of_node(desk, *node);
+    neighbours = neighbours_text(*network, *node);
+  }
+  follow_pointer(desk, pointer, cell);
+  session.probe(cell, map.slice);
+  session.look(map.look(session.pace().running));
+
+  draw_picture(desk, box);
+  map.outlines_cells = camera.zoom() >= px(14) && !map.shows_network();
+  if (map.outlines_cells) draw_cell_borders(camera, box);
+  const Box grid =
+      cells_on_screen(camera, box, {0, 0, 0, camera.layout().columns, camera.layout().rows});
+  const Box in_view{{std::max(box.min.x, grid.min.x), std::max(box.min.y, grid.min.y)},
+                    {std::min(box.max.x, grid.max.x), std::min(box.max.y, grid.max.y)}};
+  const bool previews = draw_preview(desk, box, grid);
+  draw_probe_and_ruler(desk, box);
+  if (node) draw_neighbourhood(map, *node, box);
+  draw_scene(session.scene(), camera.zoom(), in_view);
+  draw_locator(camera, box);
+
+  // The caption goes above the picture if there is room, and else into its corner.
+  const Box above{{std::max(box.min.x, std::min(grid.min.x, box.max.x - px(440))),
+                   grid.min.y < box.min.y + px(38) ? in_view.min.y : grid.min.y - px(38)},
+                  box.max};
+  const std::optional<host::event::Reading>& reading = session.status().reading;
+  if (map.picking_for) {
+    draw_caption(above, "Click the map to take its colour");
+  } else if (previews) {
+    draw_caption(above, "After a restart: " + previewed_->remark);
+  } else if (cell && reading) {
+    draw_caption(above, reading_text(desk, *reading) + (reading->cell == cell ? neighbours : ""));
+  } else if (map.shows_network() && !network) {
+    draw_caption(above, "Placing the nodes…");
+  }
+  if (hovered && map.tool == Tool::brush && !map.picking_for && !network) draw_brush_outline(map);
+  report::box("grid", grid);
+  report::box("map", box);
+}
+
+void MapView::follow_pointer(Desk& desk, Point pointer, std::optional<host::request::Cell> cell) {
   const ImGuiIO& io = ImGui::GetIO();
   MapState& map = desk.map;
   if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
     map.camera.zoom_by(std::pow(1.25, io.MouseWheel), pointer);
   }
+  const Point place = map.camera.to_grid(pointer);
   const bool left_down = ImGui::IsItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
-  if (left_down && map.picking_for && map.colored()) {
-    const auto cell = map.camera.cell_at(pointer);
-    if (const auto color = cell ? color_under(*map.colored(), *cell) : std::nullopt) {
+  const bool pressed = left_down && ImGui::IsItemActivated();
+  ruler_is_open_ &= map.tool == Tool::ruler && map.ruler;
+  if (ruler_is_open_) {
+    map.ruler->to = place;
+    // It ends with a second click, or with the drag that began it.
+    const double pixels =
+        std::hypot(place.x - map.ruler->from.x, place.y - map.ruler->from.y) * map.camera.zoom();
+    ruler_is_open_ = !ImGui::IsMouseReleased(ImGuiMouseButton_Left) || pixels < px(6);
+  } else if (left_down && map.picking_for && map.colored()) {
+    if (const auto color =
+            cell && !map.shows_network() ? color_under(*map.colored(), *cell) : std::nullopt) {
       desk.session()->enter(*map.picking_for, fmt::format("#{:06x}", *color));
       map.picking_for.reset();
-      map.painting = false;
+      map.tool = Tool::hand;
     }
-  } else if (left_down && map.painting) {
-    return paint(desk, pointer);
+  } else if (left_down && map.tool == Tool::brush) {
+    if (!map.shows_network()) return paint(desk, place);
+    // One node at a time, since the cells between two nodes' are those of others.
+    const Point own{cell ? cell->x + 0.5 : -1, cell ? cell->y + 0.5 : -1};
+    const bool is_new = !stroke_end_ || stroke_end_->x != own.x || stroke_end_->y != own.y;
+    host::Stroke dab = map.stroke(own, own);
+    dab.radius = 0;
+    if (cell && is_new) desk.session()->paint(dab);
+    stroke_end_ = own;
+    return;
+  } else if (pressed && map.tool == Tool::probe) {
+    if (cell) map.place_probe(cell);
+  } else if (pressed && map.tool == Tool::ruler) {
+    map.ruler = {place, place};
+    ruler_is_open_ = true;
   } else if (ImGui::IsItemActive() && !ImGui::IsItemActivated()) {
     map.camera.pan_by({io.MouseDelta.x, io.MouseDelta.y});
   }
   stroke_end_.reset();
 }
 
-void MapView::paint(Desk& desk, Point pointer) {
-  const Point place = desk.map.camera.to_grid(pointer);
+void MapView::paint(Desk& desk, Point place) {
   const host::Stroke stroke = desk.map.stroke(stroke_end_.value_or(place), place);
   if (stroke_end_ && stroke.x == stroke.to_x && stroke.y == stroke.to_y) return;
   desk.session()->paint(stroke);
   stroke_end_ = place;
 }
 
-// The picture is placed by the cells that it shows, so zooming and panning need no answer from the
-// worker.
-void MapView::draw_picture(const Desk& desk, Box box) {
-  const std::shared_ptr<const ColoredFrame>& colored = desk.map.colored();
-  if (!colored) return;
+// The picture is placed by what it shows, so zooming and panning need no answer from the worker.
+void MapView::draw_picture(Desk& desk, Box box) {
+  MapState& map = desk.map;
+  const std::shared_ptr<const ColoredFrame>& colored = map.colored();
+  const bool suits = colored && !colored->is_volume() &&
+                     (colored->job.network.network != nullptr) == map.shows_network();
+  map.on_screen = suits ? colored : nullptr;
+  if (!suits) return;
   if (std::exchange(uploaded_, colored) != colored) texture_.upload(colored->picture);
   const host::View& view = colored->job.frame->view;
-  const Box place = cells_on_screen(desk.map.camera, box, view);
+  Box place = cells_on_screen(map.camera, box, view);
+  if (const NetworkView& seen = colored->job.network; seen.network) {
+    place = {on_screen(map.camera, box, {seen.left, seen.top}),
+             on_screen(map.camera, box,
+                       {seen.left + seen.width / seen.zoom, seen.top + seen.height / seen.zoom})};
+    desk.own_picture = [colored] { return colored->picture; };
+  }
   // Slightly enlarged squares would be of uneven sizes, and show as a pattern.
   const bool is_real = colored->job.info->fields[view.field].is_real();
   texture_.set_smooth(place.width() / colored->picture.width < (is_real ? px(4) : 2));
   ImGui::GetWindowDrawList()->AddImage(texture_.id(), place.min, place.max);
+  draw_vectors(map, *colored, box);
+}
+
+bool MapView::draw_preview(const Desk& desk, Box box, Box grid) {
+  const auto& considered = desk.session()->considered();
+  if (!considered || considered->preview.rgb.empty() || !desk.session()->form().needs_restart() ||
+      desk.map.picking_for) {
+    return false;
+  }
+  const host::Picture& picture = considered->preview;
+  if (std::exchange(previewed_, considered) != considered) preview_.upload(picture);
+  // Another picture than the run's own may have another shape.
+  const float scale = std::min(grid.width() / picture.width, grid.height() / picture.height);
+  const ImVec2 half = ImVec2(picture.width, picture.height) * (scale / 2);
+  preview_.set_smooth(scale < 2);
+  ImGui::GetWindowDrawList()->AddRectFilled(box.min, box.max, colors::canvas);
+  ImGui::GetWindowDrawList()->AddImage(preview_.id(), grid.at(0.5, 0.5) - half,
+                                       grid.at(0.5, 0.5) + half);
+  return true;
 }
 
 }  // namespace tessera::ui

@@ -55,7 +55,7 @@ void offer_recovery(Desk& desk) {
 }
 
 void help_row(const std::string& key, const std::string& text) {
-  ImGui::Dummy({px(310), ImGui::GetTextLineHeight()});
+  ImGui::Dummy({px(340), ImGui::GetTextLineHeight()});
   draw_text(last_item().min + ImVec2(px(84), 0), {1, 0}, key, colors::accent);
   draw_text(last_item().min + ImVec2(px(96), 0), {0, 0}, text);
 }
@@ -86,7 +86,10 @@ bool begin_popup(Desk& desk, Popup popup) {
 void draw_trouble(Desk& desk, Box box) {
   const Session* session = desk.session();
   if (session == nullptr) {
-    if (!desk.workbench.has_searched()) return;
+    if (desk.workbench.draft() != nullptr)
+      return trouble_card(box, "The model has a mistake",
+                          "It starts as soon as the text at the left is valid.");
+    if (!desk.workbench.has_searched() || desk.workbench.chores().is_busy()) return;
     return trouble_card(box, "No model is running",
                         "Choose one from the list, or drop a plugin (.so) on this window.", [&] {
                           bind(button("trouble.models", "Models…", Look::primary), desk, "models");
@@ -141,16 +144,16 @@ void draw_help(Desk& desk) {
   gap(4);
   ImGui::BeginGroup();
   for (const Action& one : actions()) {
-    if (one.name == "open") {
+    if (one.name == "closer") {
       ImGui::EndGroup();
       ImGui::SameLine();
       ImGui::BeginGroup();
     }
-    help_row(one.key_label(), one.text);
+    if (!one.key.empty()) help_row(one.key_label(), one.text);
   }
   help_row("1 to 9", "Choose the field");
   help_row("Wheel", "Zoom at the pointer");
-  help_row("Drag", "Pan, or paint with the brush");
+  help_row("Drag", "Pan, turn a volume, or paint");
   help_row("Right drag", "Pan while the brush is on");
   ImGui::EndGroup();
   gap(4);

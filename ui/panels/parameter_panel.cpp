@@ -11,11 +11,6 @@
 namespace tessera::ui {
 namespace {
 
-void section(const std::string& title) {
-  gap(8);
-  heading(title);
-}
-
 void draw_preset_row(Session& session) {
   const std::vector<host::Preset>& presets = session.model().presets;
   if (presets.empty()) return;
@@ -117,36 +112,35 @@ void draw_run_details(Desk& desk) {
 
 }  // namespace
 
-void draw_parameters(Desk& desk, Box box) {
+void draw_restart_offer(Desk& desk, Box& box) {
+  if (!desk.session()->form().needs_restart()) return;
   const ImVec2 padding(px(14), px(12));
-  Session* session = desk.session();
-  if (session == nullptr) return panel("parameters", box, padding, colors::panel, [] {});
+  panel("apply", box.cut_bottom(ImGui::GetFrameHeight() + 2 * padding.y), padding, colors::raised,
+        [&] {
+          bind(button("apply", with_icon(icons::restart, "Restart to apply"), Look::primary,
+                      ImGui::GetContentRegionAvail().x),
+               desk, "restart");
+        });
+}
 
-  if (session->form().needs_restart()) {
-    panel("apply", box.cut_bottom(ImGui::GetFrameHeight() + 2 * padding.y), padding, colors::raised,
-          [&] {
-            bind(button("apply", with_icon(icons::restart, "Restart to apply"), Look::primary,
-                        ImGui::GetContentRegionAvail().x),
-                 desk, "restart");
-          });
-  }
+void draw_parameters(Desk& desk, Box box) {
+  Session* session = desk.session();
   report::box("parameters", box);
   // Each model has a window of its own, which remembers how far it was scrolled.
-  panel(("parameters of " + session->model().name).c_str(), box, padding, colors::panel, [&] {
-    paragraph(session->model().summary, colors::dim);
-    show_refusal("file", desk.workbench.mistake());
-    show_refusal("start", session->form().general_error());
-    gap(4);
-    draw_preset_row(*session);
-    draw_seed_row(desk);
-    draw_groups(desk);
-    draw_inputs(desk);
-    draw_run_details(desk);
-    if (!session->model().about.empty()) {
-      section("About");
-      paragraph(session->model().about, colors::dim);
-    }
-  });
+  panel(("parameters of " + session->model().name).c_str(), box, {px(14), px(10)}, colors::panel,
+        [&] {
+          paragraph(session->model().summary, colors::dim);
+          const Draft* draft = desk.workbench.draft();
+          show_refusal("file", draft != nullptr && draft->mistake ? draft->mistake->message
+                                                                  : session->objection());
+          show_refusal("start", session->form().general_error());
+          gap(4);
+          draw_preset_row(*session);
+          draw_seed_row(desk);
+          draw_groups(desk);
+          draw_inputs(desk);
+          draw_run_details(desk);
+        });
 }
 
 }  // namespace tessera::ui

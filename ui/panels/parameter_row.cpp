@@ -3,8 +3,10 @@
 #include "host/catalog/model/named_numbers.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/text/words.hpp"
+#include "tessera/ext/names.h"
 #include "ui/panels/form_rows.hpp"
 #include "ui/panels/panels.hpp"
+#include "ui/panels/sweep_panel.hpp"
 #include "ui/state/slider_scale.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/report.hpp"
@@ -87,6 +89,13 @@ std::optional<std::string> value_control(Desk& desk, size_t index, const std::st
     case ParameterType::color:
       return color_control(desk, index, name, shown, width);
     default: {
+      if ((parameter.flags & TESSERA_PARAMETER_NAMES_NUMBERS) != 0) {
+        ImGui::NewLine();
+        gap(-4);
+        auto typed = clauses_field(name, shown);
+        tooltip(parameter.help, "Enter applies; Ctrl+Enter begins a line");
+        return typed;
+      }
       auto typed = text_field(name, shown, width, value.is_set() ? "" : "not set");
       if (text_width(shown) > width - px(16)) tooltip(shown);
       return typed;
@@ -108,7 +117,8 @@ std::optional<std::string> draw_slider(const host::Parameter& parameter, double 
 }
 
 /// Each rewrites its clause in the parameter's text.
-void draw_named_numbers(Session& session, size_t index, float width) {
+void draw_named_numbers(Desk& desk, size_t index, float width) {
+  Session& session = *desk.session();
   const bool is_live = session.form().is_live(index);
   const std::string text = session.form().shown(index).text;
   for (const host::Setting& number : host::named_numbers(text)) {
@@ -116,8 +126,12 @@ void draw_named_numbers(Session& session, size_t index, float width) {
     const host::Parameter parameter = host::parameter_named(session.model(), number.name);
     const std::string name = "parameter." + number.name;
     report::value(name, number.value);
-    const RowStart row = begin_row(
-        {.name = name, .text = number.name, .help = parameter.help, .needs_restart = !is_live});
+    const RowStart row = begin_row({.name = name,
+                                    .text = number.name,
+                                    .help = parameter.help,
+                                    .needs_restart = !is_live,
+                                    .can_sweep = true});
+    if (row.sweep) propose_sweep(desk, parameter, host::parse_number(number.value).value_or(0));
     const auto typed = text_field(name, number.value, row.control_width);
     const auto moved =
         draw_slider(parameter, host::parse_number(number.value).value_or(0), is_live, width);
@@ -139,14 +153,23 @@ void draw_parameter(Desk& desk, size_t index) {
   const bool unit_fits = parameter.is_number() && !shown.empty() &&
                          text_width(shown + parameter.unit) + px(14) < control_width();
 
-  const RowStart row = begin_row({.name = name,
-                                  .text = parameter.name,
-                                  .unit = unit_fits ? "" : parameter.unit,
-                                  .help = parameter.help,
-                                  .details = parameter_details(parameter, form.is_live(index)),
-                                  .needs_restart = !form.is_live(index),
-                                  .waits = form.waits_for_restart(index),
-                                  .can_reset = !form.is_default(index)});
+  const auto& considered = session.considered();
+  const std::string unused =
+      considered && index < considered->unused.size() ? considered->unused[index] : "";
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+
+  const RowStart row =
+      begin_row({.name = name,
+                 .text = parameter.name,
+                 .unit = unit_fits ? "" : parameter.unit,
+                 .help = parameter.help,
+                 .details = (unused.empty() ? "" : "Has no effect, because " + unused + "\n") +
+                            parameter_details(parameter, form.is_live(index)),
+                 .needs_restart = !form.is_live(index),
+                 .waits = form.waits_for_restart(index),
+                 .can_reset = !form.is_default(index),
+                 .can_sweep = parameter.is_number()});
+  if (row.sweep) propose_sweep(desk, parameter, number_in(parameter, form.shown(index)));
   if (row.reset) session.reset(index);
   if (const auto text = value_control(desk, index, name, row.control_width)) {
     session.enter(index, *text);
@@ -159,9 +182,15 @@ void draw_parameter(Desk& desk, size_t index) {
                                      form.is_live(index), whole_width)) {
     session.enter(index, *moved);
   }
+  if (!unused.empty()) {
+    const ImVec2 end(corner.x + whole_width, ImGui::GetCursorScreenPos().y - px(1));
+    ImGui::GetWindowDrawList()->AddRectFilled(corner - ImVec2(px(2), 0), end + ImVec2(px(2), 0),
+                                              faded(colors::panel, 165));
+    report::value(name + ".unused", unused);
+  }
   show_refusal(name, form.error(index));
   if (host::naming_parameter(session.model()) == index)
-    draw_named_numbers(session, index, whole_width);
+    draw_named_numbers(desk, index, whole_width);
 }
 
 }  // namespace tessera::ui

@@ -29,7 +29,6 @@ void draw_model_button(Desk& desk, float width) {
   const std::string name = desk.session() != nullptr ? desk.session()->model().name : "Tessera";
   draw_text(box.at(0, 0.5), {0, 0.5}, elided(name, box.width() - px(8)), colors::text,
             Font::strong);
-  draw_model_list(desk);
 }
 
 void draw_transport(Desk& desk, Session& session) {
@@ -81,7 +80,10 @@ void draw_save_menu(Desk& desk, float width) {
   if (!begin_menu("saves")) return;
   for (const Action& save : actions()) {
     if (!save.name.starts_with("save.")) continue;
-    if (!menu_row(save.name, save.text + "…", save.key_label())) continue;
+    if (save.needs == Action::Needs::draft && !save.is_possible(desk)) continue;
+    if (!menu_row(save.name, save.text + (save.needs == Action::Needs::draft ? "" : "…"),
+                  save.key_label()))
+      continue;
     save.perform_if_possible(desk);
     ImGui::CloseCurrentPopup();
   }

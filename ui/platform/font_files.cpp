@@ -36,6 +36,7 @@ FontFiles find_font_files() {
   const FontPattern icons = best_match(config.get(), "FontAwesome");
   return {file_of("Inter,DejaVu Sans,sans-serif:regular:scalable=true:variable=false"),
           file_of("Inter,DejaVu Sans,sans-serif:semibold:scalable=true:variable=false"),
+          file_of("DejaVu Sans Mono,monospace:regular:scalable=true:variable=false"),
           property_of(icons, FC_FAMILY) == "FontAwesome" ? property_of(icons, FC_FILE) : ""};
 }
 

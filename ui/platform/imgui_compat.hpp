@@ -83,6 +83,17 @@ inline void build_fonts([[maybe_unused]] ImFontAtlas& atlas) {
 #endif
 }
 
+/// Sets the lines of a built font further apart, for which a text field has no other way.
+inline void add_leading([[maybe_unused]] ImFont& font, [[maybe_unused]] float above) {
+#if IMGUI_VERSION_NUM < 19200
+  font.FontSize += 2 * above;
+  for (ImFontGlyph& glyph : font.Glyphs) {
+    glyph.Y0 += above;
+    glyph.Y1 += above;
+  }
+#endif
+}
+
 inline void push_font(ImFont* font) {
 #if IMGUI_VERSION_NUM >= 19200
   ImGui::PushFont(font, font->LegacySize);

@@ -33,6 +33,15 @@ void Axis::include(double value) {
   high_ = std::max(high_, value);
 }
 
+void Axis::overlook_rounding(double term_size) {
+  const double least =
+      1e-4 * std::max({logarithmic_ ? 0 : term_size, std::abs(low_), std::abs(high_)});
+  if (!(low_ < high_) || high_ - low_ >= least) return;
+  const double middle = (low_ + high_) / 2;
+  low_ = middle - least / 2;
+  high_ = middle + least / 2;
+}
+
 void Axis::finish(double margin) {
   if (low_ > high_) {
     low_ = logarithmic_ ? 1 : 0;

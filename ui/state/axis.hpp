@@ -19,6 +19,9 @@ class Axis {
   /// Finite, and positive on a logarithmic axis.
   [[nodiscard]] bool can_show(double value) const;
   void include(double value);
+  /// Keeps a change that is no more than rounding from filling the axis. Numbers were added up in
+  /// single precision from terms of this size.
+  void overlook_rounding(double term_size);
   /// Gives an empty axis some length, and adds this share of it at each end. Call it once.
   void finish(double margin);
 

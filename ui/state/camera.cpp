@@ -30,6 +30,8 @@ void Camera::frame(const host::CellLayout& layout, Point viewport) {
   layout_ = layout;
   grid_ = layout.size();
   viewport_ = {std::max(1.0, viewport.x), std::max(1.0, viewport.y)};
+  stretch_ = layout.lattice == host::Lattice::line ? viewport_.y / viewport_.x : 1;
+  viewport_.y /= stretch_;
   keep_in_bounds();
 }
 
@@ -42,13 +44,13 @@ void Camera::zoom_by(double factor, Point pixel) {
   const Point held = to_grid(pixel);
   zoom_ = std::min(zoom_ * factor, std::min(viewport_.x, viewport_.y) / fewest_cells_across);
   centre_ = {held.x - (pixel.x - viewport_.x / 2) / zoom_,
-             held.y - (pixel.y - viewport_.y / 2) / zoom_};
+             held.y - (pixel.y / stretch_ - viewport_.y / 2) / zoom_};
   fitted_ = false;
   keep_in_bounds();
 }
 
 void Camera::pan_by(Point pixels) {
-  centre_ = {centre_.x - pixels.x / zoom_, centre_.y - pixels.y / zoom_};
+  centre_ = {centre_.x - pixels.x / zoom_, centre_.y - pixels.y / stretch_ / zoom_};
   keep_in_bounds();
 }
 
@@ -68,12 +70,12 @@ void Camera::keep_in_bounds() {
 
 Point Camera::to_grid(Point pixel) const {
   return {centre_.x + (pixel.x - viewport_.x / 2) / zoom_,
-          centre_.y + (pixel.y - viewport_.y / 2) / zoom_};
+          centre_.y + (pixel.y / stretch_ - viewport_.y / 2) / zoom_};
 }
 
 Point Camera::to_pixel(Point place) const {
   return {(place.x - centre_.x) * zoom_ + viewport_.x / 2,
-          (place.y - centre_.y) * zoom_ + viewport_.y / 2};
+          ((place.y - centre_.y) * zoom_ + viewport_.y / 2) * stretch_};
 }
 
 std::optional<host::request::Cell> Camera::cell_at(Point pixel) const {
@@ -84,13 +86,13 @@ std::optional<host::request::Cell> Camera::cell_at(Point pixel) const {
 
 host::View Camera::view(size_t field) const {
   const Point from = to_grid({0, 0});
-  const Point to = to_grid(viewport_);
+  const Point to = to_grid(viewport());
   // Hexagons reach into the next column and the next row.
   const double overlap = layout_.lattice == host::Lattice::hexagonal ? 0.5 : 0;
   const double row = layout_.row_height();
   const VisibleCells columns = visible_cells(from.x - overlap, to.x, layout_.columns, zoom_);
   const VisibleCells rows =
-      visible_cells(from.y / row - overlap, to.y / row, layout_.rows, zoom_ * row);
+      visible_cells(from.y / row - overlap, to.y / row, layout_.rows, zoom_ * row * stretch_);
   return {field, columns.first, rows.first, columns.count, rows.count, columns.pixels, rows.pixels};
 }
 

@@ -14,7 +14,7 @@ using host::Point;
 /// places in the grid are those of its layout.
 class Camera {
  public:
-  /// A grid of another size is shown whole.
+  /// A grid of another size is shown whole. A line's steps are stretched to fill the viewport.
   void frame(const host::CellLayout& layout, Point viewport);
   void fit();
   /// The cell at `pixel` stays there, as far as the grid's edges allow.
@@ -25,7 +25,7 @@ class Camera {
   /// Pixels a cell.
   [[nodiscard]] double zoom() const { return zoom_; }
   [[nodiscard]] bool shows_all() const { return fitted_; }
-  [[nodiscard]] Point viewport() const { return viewport_; }
+  [[nodiscard]] Point viewport() const { return {viewport_.x, viewport_.y * stretch_}; }
   [[nodiscard]] Point to_grid(Point pixel) const;
   [[nodiscard]] Point to_pixel(Point place) const;
   [[nodiscard]] std::optional<host::request::Cell> cell_at(Point pixel) const;
@@ -38,7 +38,8 @@ class Camera {
 
   host::CellLayout layout_;
   Point grid_{1, 1};
-  Point viewport_{1, 1};
+  Point viewport_{1, 1};  ///< before it is stretched
+  double stretch_ = 1;
   Point centre_;
   double zoom_ = 1;
   bool fitted_ = true;

@@ -13,6 +13,14 @@ void Chores::start(std::function<Sequel()> work) {
   chores_.push_back({std::move(result), std::move(thread)});
 }
 
+void Chores::dispose_of(std::shared_ptr<void> thing) {
+  if (!thing) return;
+  start([held = std::move(thing)]() mutable {
+    held.reset();
+    return Sequel();
+  });
+}
+
 bool Chores::finish() {
   return chores_.remove_if([this](Chore& chore) {
     if (chore.result.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;

@@ -19,8 +19,11 @@ class Chores {
 
   /// An exception from the work or its sequel becomes a warning.
   void start(std::function<Sequel()> work);
+  /// For what is slow to destroy, as a worker that holds a GPU is. It may be null.
+  void dispose_of(std::shared_ptr<void> thing);
   /// Runs the sequels of finished work. True if there were any.
   bool finish();
+  [[nodiscard]] bool is_busy() const { return !chores_.empty(); }
   [[nodiscard]] const std::function<void()>& wake() const { return wake_; }
 
  private:

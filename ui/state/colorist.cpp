@@ -35,7 +35,7 @@ void count_values(const host::FieldStyle& style, ColoredFrame& colored) {
   counts.resize(edges.empty() ? field.categories.size() : edges.size() - 1);
 
   const double no_node = field.element == TESSERA_ELEMENT_U8 ? 255 : -1;
-  const size_t pixels = frame.view.pixels_x * frame.view.pixels_y;
+  const size_t pixels = frame.view.pixel_count();
   for (size_t pixel = 0; pixel < pixels; pixel += (pixels / most_counted_pixels) | 1) {
     const double value = host::element_at(field.element, frame.values.data(), pixel);
     if (value == style.missing || (style.network && !field.is_real() && value == no_node)) continue;
@@ -47,25 +47,39 @@ void count_values(const host::FieldStyle& style, ColoredFrame& colored) {
   for (double& count : counts) count /= total;
 }
 
+ColoredFrame color(const ColorJob& job, NetworkPainter& painter) {
+  const host::event::Frame& frame = *job.frame;
+  const host::View& view = frame.view;
+  host::FieldStyle style =
+      host::chosen_style(*job.info, view.field, job.choice.palette, job.choice.range);
+  style.range =
+      host::color_range(style, {frame.values.data(), view.pixels_x, view.pixels_y * view.pixels_z});
+  ColoredFrame colored{job, {}, *style.range};
+  count_values(style, colored);
+  if (colored.is_volume()) {
+    colored.voxels = voxels_of(frame, style);
+    return colored;
+  }
+  colored.picture = host::draw(
+      frame.look.overlays ? host::with_overlays(*job.info, *frame.look.overlays) : *job.info, frame,
+      style, frame.shown(), job.hexagons);
+  if (job.network.network) colored.picture = painter.paint(job.network, colored.picture);
+  if (job.streamline_gap > 0 && !frame.vectors.across.empty()) {
+    colored.streamlines = streamlines(
+        frame.vectors, {view.width / job.streamline_gap, view.height / job.streamline_gap});
+  }
+  return colored;
+}
+
 }  // namespace
 
 bool operator==(const ColorJob& a, const ColorJob& b) {
   const auto ends = [](const std::optional<host::ColorRange>& range) {
     return range ? std::optional(std::pair(range->minimum, range->maximum)) : std::nullopt;
   };
-  return a.frame == b.frame && a.hexagons == b.hexagons && a.choice.palette == b.choice.palette &&
+  return a.frame == b.frame && a.hexagons == b.hexagons && a.network == b.network &&
+         a.streamline_gap == b.streamline_gap && a.choice.palette == b.choice.palette &&
          ends(a.choice.range) == ends(b.choice.range);
-}
-
-ColoredFrame color(const ColorJob& job) {
-  host::FieldStyle style =
-      host::chosen_style(*job.info, job.frame->view.field, job.choice.palette, job.choice.range);
-  style.range = host::color_range(style, job.frame->shown());
-  ColoredFrame colored{job,
-                       host::draw(*job.info, *job.frame, style, job.frame->shown(), job.hexagons),
-                       *style.range};
-  count_values(style, colored);
-  return colored;
 }
 
 Colorist::Colorist(std::function<void()> wake)
@@ -101,7 +115,7 @@ void Colorist::work() {
     job_waits_ = false;
     const ColorJob job = job_;
     lock.unlock();
-    auto colored = std::make_shared<const ColoredFrame>(color(job));
+    auto colored = std::make_shared<const ColoredFrame>(color(job, painter_));
     lock.lock();
     latest_ = std::move(colored);
     wake_();

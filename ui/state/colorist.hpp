@@ -6,7 +6,9 @@
 #include <mutex>
 #include <thread>
 
-#include "host/worker/protocol/protocol.hpp"
+#include "ui/state/network_picture.hpp"
+#include "ui/state/vector_field.hpp"
+#include "ui/state/voxels.hpp"
 
 namespace tessera::ui {
 
@@ -20,6 +22,8 @@ struct ColorJob {
   std::shared_ptr<const host::event::Frame> frame;
   ColorChoice choice;
   host::HexagonStyle hexagons;
+  NetworkView network;
+  double streamline_gap = 0;  ///< in cells; 0 for none
 };
 
 [[nodiscard]] bool operator==(const ColorJob& a, const ColorJob& b);
@@ -31,9 +35,11 @@ struct ColoredFrame {
   /// Shares of the pixels in view: one for each category, or for each bin between `edges`.
   std::vector<double> histogram;
   std::vector<double> edges;
-};
+  Voxels voxels;  ///< in place of the picture, if the frame is a volume
+  std::vector<Streamline> streamlines;
 
-[[nodiscard]] ColoredFrame color(const ColorJob& job);
+  [[nodiscard]] bool is_volume() const { return job.frame->view.depth > 1; }
+};
 
 /// Colours frames on a thread of its own. A job that has not begun gives way to a newer one.
 class Colorist {
@@ -58,6 +64,7 @@ class Colorist {
   bool job_waits_ = false;
   bool closed_ = false;
   std::shared_ptr<const ColoredFrame> latest_;
+  NetworkPainter painter_;
   std::thread thread_;
 };
 

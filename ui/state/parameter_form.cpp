@@ -126,6 +126,11 @@ void ParameterForm::choose_preset(const host::Preset& preset) {
   for (const host::Preset& any : model_.presets) {
     for (const host::Setting& setting : any.settings) {
       for (const size_t index : host::parameters_named(model_, setting.name)) {
+        // The showcase chooses a size too, but one of the user's own is not its to take back.
+        if (any.name == showcase_preset && values[index].origin != host::Origin::given &&
+            host::format_value(model_.parameters[index], shown(index)) != setting.value) {
+          continue;
+        }
         entries_[index].wanted = values[index];
         entries_[index].sent = false;
       }
@@ -138,11 +143,21 @@ host::Value ParameterForm::for_restart(size_t index) const {
   return entry.wanted.value_or(entry.edited ? entry.current : entry.started);
 }
 
-host::RunSpec ParameterForm::filled(host::RunSpec spec) const {
+void ParameterForm::await_restart() {
+  for (size_t index = 0; index < entries_.size(); ++index) {
+    if (!is_live(index)) entries_[index].wanted = entries_[index].started;
+  }
+}
+
+host::Values ParameterForm::next_values() const {
   host::Values values;
   for (size_t index = 0; index < entries_.size(); ++index) values.push_back(for_restart(index));
+  return values;
+}
+
+host::RunSpec ParameterForm::filled(host::RunSpec spec) const {
   spec.preset.clear();
-  spec.parameters = given_settings(model_, values);
+  spec.parameters = given_settings(model_, next_values());
   spec.seed = seed;
   spec.replica = replica;
   spec.inputs = inputs;
@@ -210,8 +225,11 @@ void ParameterForm::edit_accepted(const host::Setting& setting) {
 }
 
 void ParameterForm::edit_refused(const std::string& name, const std::string& message) {
-  Entry& entry = entries_[host::parameters_named(model_, name).front()];
-  entry.wanted.reset();
+  const std::optional<size_t> index = host::index_of(model_.parameters, name);
+  if (!index) return;  // the equations have lost it meanwhile
+  Entry& entry = entries_[*index];
+  // A text is too much work to lose, and a restart may take it.
+  if (model_.parameters[*index].type != host::ParameterType::text) entry.wanted.reset();
   entry.sent = false;
   entry.error = message;
 }
@@ -237,6 +255,12 @@ host::RunSpec adapted_spec(const host::RunSpec& spec, const host::ModelDescripto
   host::RunSpec adapted = spec;
   adapted.preset.clear();
   adapted.parameters = given_settings(old, host::resolve_values(old, spec.preset, spec.parameters));
+  std::erase_if(adapted.parameters, [&](const host::Setting& setting) {
+    const auto before = host::index_of(old.parameters, setting.name);
+    const auto now = host::index_of(rebuilt.parameters, setting.name);
+    return !rebuilt.source.empty() && before && now &&
+           old.parameters[*before].default_value != rebuilt.parameters[*now].default_value;
+  });
   std::erase_if(adapted.parameters, is_lost);
   for (host::Change& change : adapted.changes) std::erase_if(change.set, is_lost);
   for (host::Trigger& trigger : adapted.triggers) std::erase_if(trigger.change.set, is_lost);

@@ -9,6 +9,9 @@
 
 namespace tessera::ui {
 
+/// The preset with which the window opens a model, unless it is told how.
+inline constexpr const char* showcase_preset = "showcase";
+
 /// What the user has asked for, beside what the running model has. Entries that the model cannot
 /// take while it runs wait here for a restart.
 class ParameterForm {
@@ -38,6 +41,10 @@ class ParameterForm {
   uint64_t replica = 0;
   std::vector<host::InputFile> inputs;
 
+  /// What the form holds waits for a restart, wherever the next start differs from it.
+  void await_restart();
+  /// As a restart would give them to the model.
+  [[nodiscard]] host::Values next_values() const;
   /// `spec` with what the form holds, as a restart would run it.
   [[nodiscard]] host::RunSpec filled(host::RunSpec spec) const;
 
@@ -71,7 +78,7 @@ class ParameterForm {
 };
 
 /// The spec with its preset spelled out, and without what a rebuilt model no longer takes. Each
-/// loss adds a sentence to `losses`.
+/// loss adds a sentence to `losses`. A default that was edited in a model file beats a setting.
 [[nodiscard]] host::RunSpec adapted_spec(const host::RunSpec& spec,
                                          const host::ModelDescriptor& old,
                                          const host::ModelDescriptor& rebuilt,

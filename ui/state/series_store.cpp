@@ -33,6 +33,13 @@ host::CellSplitter read_header(host::LineReader& reader, const std::vector<std::
 
 }  // namespace
 
+double value_at_step(const SeriesStore& series, size_t column, double step) {
+  const size_t row = std::clamp<size_t>(
+      series.rows_until(static_cast<uint64_t>(std::max(0.0, step))), 1, series.size() - 1);
+  const double share = (step - series.step(row - 1)) / (series.step(row) - series.step(row - 1));
+  return std::lerp(series.value(row - 1, column), series.value(row, column), share);
+}
+
 void write_series(const std::filesystem::path& file, const SeriesStore& series,
                   const std::vector<host::Observable>& scalars, uint64_t last_step) {
   host::CsvWriter writer(file);

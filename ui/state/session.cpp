@@ -37,11 +37,12 @@ Session::Session(host::CatalogEntry entry, SessionStart start, Notices& notices,
       first_slice_(host::Slice::parse(start.spec.slice)),
       spec_(host::with_change_tables_read(std::move(start.spec), entry_.model)),
       history_(spec_.changes, options_.snapshot_budget) {
-  const bool is_result = !start.result_folder.empty();
-  pace_.running &= !is_result;
+  pace_.running &= !start.opens_at_end;
   replace_worker();
-  open({.spec = spec_, .history = history_, .result_folder = start.result_folder},
-       is_result ? spec_.record.steps_done.value_or(spec_.steps.value_or(0)) : 0);
+  open({.spec = spec_,
+        .history = history_,
+        .step = start.opens_at_end ? spec_.record.steps_done.value_or(spec_.steps.value_or(0)) : 0,
+        .result_folder = start.result_folder});
 }
 
 Session::~Session() { dismiss_worker(); }
@@ -53,6 +54,8 @@ uint64_t Session::last_step() const {
 
 void Session::send(host::Request request) {
   if (!link_) return;
+  if (freezing_ && !std::holds_alternative<host::request::Cancel>(request))
+    return held_.push_back(std::move(request));
   if (!std::exchange(owes_answer_, true)) last_heard_ = host::now();
   link_->send(std::move(request));
 }
@@ -62,15 +65,12 @@ host::Seconds Session::silence(host::Instant time) const {
 }
 
 void Session::dismiss_worker() {
-  // Ending a process that holds a GPU can take seconds.
-  if (link_) {
-    chores_.start([link = std::move(link_)]() mutable {
-      link.reset();
-      return Chores::Sequel();
-    });
+  chores_.dispose_of(std::move(link_));
+  alive_ = owes_answer_ = freezing_ = is_considering_ = false;
+  for (const Opening& opening : std::exchange(opening_, {})) {
+    if (opening.entry && !declined_) declined_ = opening.entry;
   }
-  alive_ = owes_answer_ = false;
-  opening_.clear();
+  held_.clear();
   form_.stopped();
 }
 
@@ -84,27 +84,53 @@ void Session::replace_worker() {
   }
 }
 
-void Session::open(Opening opening, uint64_t step) {
+void Session::open(Opening opening) {
   if (!link_) return;
   notes_.clear();
-  opening.spec.set_model(model());
+  const host::CatalogEntry& entry = opening.entry ? *opening.entry : entry_;
+  opening.spec.set_model(entry.model);
   opening.spec.changes = opening.history.changes();
-  send(pace_);
   for (const host::Snapshot& snapshot : opening.history.snapshots()) send(snapshot);
-  send(host::request::Open{entry_.file, opening.spec, options_, step, opening.result_folder,
-                           opening.carries_over ? std::optional(*info_) : std::nullopt});
+  send(host::request::Open{entry.file, opening.spec, options_, opening.step, opening.result_folder,
+                           opening.carries_over ? std::optional(*info_) : std::nullopt,
+                           opening.takes_over});
+  send(pace_);
   opening_.push_back(std::move(opening));
+}
+
+host::RunSpec Session::schedule() const {
+  if (schedule_) return *schedule_;
+  host::RunSpec spec{.changes = history_.changes(), .triggers = spec_.triggers};
+  std::erase_if(spec.changes, host::is_edit);
+  return spec;
+}
+
+host::RunSpec Session::next_run() const {
+  host::RunSpec spec = form_.filled(spec_);
+  host::RunSpec planned = schedule();
+  spec.set_model(model());
+  spec.changes = std::move(planned.changes);
+  spec.triggers = std::move(planned.triggers);
+  spec.earlier.clear();
+  spec.record = {};
+  return spec;
 }
 
 void Session::restart() {
   constexpr host::Seconds longest_wait{1};
-  if (rebuilt_) return carry_over();
-  host::RunSpec spec = form_.filled(spec_);
-  spec.record = {};
-  std::vector<host::Change> schedule = history_.changes();
-  std::erase_if(schedule, host::is_edit);
+  if (rebuilt_ && !is_text()) return carry_over();
   if (!link_ || silence(host::now()) > longest_wait) replace_worker();
-  open({std::move(spec), host::History(std::move(schedule), options_.snapshot_budget)}, 0);
+  send_held();
+  Opening opening{.spec = next_run(), .entry = rebuilt_ ? rebuilt_ : declined_};
+  if (!opening.entry && is_starting()) opening.entry = opening_.back().entry;
+  rebuilt_ = declined_ = std::nullopt;
+  objection_.clear();
+  if (opening.entry) {
+    opening.spec = adapted_to(opening.entry->model, opening.spec);
+    opening.form.emplace(opening.entry->model, opening.spec);
+  }
+  opening.history = host::History(opening.spec.changes, options_.snapshot_budget);
+  open(std::move(opening));
 }
 
 uint64_t Session::recovery_step() const {
@@ -116,45 +142,9 @@ void Session::recover() {
   pace_.running = false;
   status_.step = history_.fall_back(status_.step);
   branch_at(status_.step);
-  if (rebuilt_) return carry_over();
+  if (rebuilt_ && !is_text()) return carry_over();
   replace_worker();
-  open({.spec = spec_, .history = history_, .keeps_series = true}, status_.step);
-}
-
-void Session::reload(const host::CatalogEntry& entry) {
-  const bool already_asked = rebuilt_.has_value();
-  rebuilt_ = entry;
-  if (!is_alive()) {
-    recover();
-  } else if (!already_asked) {
-    send(host::request::Freeze{});
-  }
-}
-
-void Session::carry_over() {
-  const host::CatalogEntry old = std::exchange(entry_, *std::exchange(rebuilt_, std::nullopt));
-  std::vector<std::string> losses;
-  const host::RunSpec wanted = adapted_spec(form_.filled(spec_), old.model, model(), losses);
-  spec_.changes = history_.changes();
-  spec_.record = {};
-  spec_ = adapted_spec(spec_, old.model, model(), losses);
-  if (!losses.empty()) notices_.warn("A setting was dropped: " + losses.front());
-
-  host::History history(spec_.changes, options_.snapshot_budget);
-  const host::Snapshot* latest = history_.latest_snapshot(status_.step);
-  if (latest != nullptr && latest->step > 0) {
-    host::Snapshot origin = *latest;
-    origin.is_origin = true;
-    history.keep(std::move(origin));
-  }
-  history_ = history;
-  branch_at(status_.step);
-  status_.values.clear();
-  form_ = ParameterForm(model(), wanted);
-  replace_worker();
-  if (!info_) return restart();
-  open({.spec = spec_, .history = history, .keeps_series = true, .carries_over = true},
-       status_.step);
+  open({.spec = spec_, .history = history_, .step = status_.step, .keeps_series = true});
 }
 
 void Session::set_pace(host::request::Pace pace) {
@@ -171,14 +161,26 @@ void Session::edit(const std::optional<host::Setting>& setting) {
   if (setting) send(host::request::Edit{{.set = {*setting}}});
 }
 
-void Session::look(const host::View& view, const host::Slice& slice) {
-  const host::request::Look look{view, slice};
+void Session::look(const host::request::Look& look) {
   if (is_alive() && std::exchange(asked_view_, look) != look) send(look);
 }
 
 void Session::probe(std::optional<host::request::Cell> cell, const host::Slice& slice) {
   const host::request::Probe probe{cell, slice};
   if (is_alive() && std::exchange(probe_, probe) != probe) send(probe);
+}
+
+// One at a time, since a preview of a large picture takes longer than a slider's next move.
+void Session::consider_form() {
+  if (!link_ || is_considering_ || is_starting() || freezing_) return;
+  host::request::Consider wish{form_.next_values(), form_.inputs};
+  for (size_t index = 0; form_.needs_restart() && index < wish.values.size(); ++index) {
+    wish.with_preview |= model().parameters[index].type == host::ParameterType::image &&
+                         !wish.values[index].text.empty();
+  }
+  if (std::exchange(asked_to_consider_, wish) == wish) return;
+  is_considering_ = true;
+  send(std::move(wish));
 }
 
 host::RunSpec Session::run_so_far() const {
@@ -195,7 +197,7 @@ host::RunSpec Session::run_so_far() const {
 
 void Session::save_run(const std::filesystem::path& file) {
   if (!info_) return notices_.warn("There is no run to save yet.");
-  if (history_.first_step() > 0) {
+  if (history_.first_step() > 0 && !is_text()) {
     notices_.warn(fmt::format("The model was changed at step {}, so a replay may end differently.",
                               history_.first_step()));
   }

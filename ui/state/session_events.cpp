@@ -20,6 +20,8 @@ bool Session::update() {
     std::visit([this](auto& message) { this->take(message); }, event);
     if (link_.get() != link) break;
   }
+  freeze_for_reload();
+  consider_form();
   return changed;
 }
 
@@ -28,6 +30,7 @@ void Session::take(host::Snapshot& snapshot) { history_.keep(std::move(snapshot)
 void Session::take(host::event::Opened& opened) {
   Opening opening = std::move(opening_.front());
   opening_.pop_front();
+  adopt_model_of(opening);
   const bool same_columns =
       info_ && info_->scalar_observables() == opened.info.scalar_observables();
   info_ = std::make_shared<host::InstanceInfo>(std::move(opened.info));
@@ -38,17 +41,31 @@ void Session::take(host::event::Opened& opened) {
     series_ = SeriesStore(info_->scalar_observables().size());
   if (!opening.keeps_series) reached_ = 0;
   alive_ = true;
-  status_ = {.backend = status_.backend};
+  status_ = {.step = opening.takes_over ? opening.step : 0, .backend = status_.backend};
   frame_.reset();
   asked_view_.reset();
   probe_ = {};
   loading_series_.reset();
-  if (opening.carries_over) notices_.tell(what_changed() + " and goes on from here.");
+  scene_ = {};
+  asked_to_consider_.reset();
+  place_nodes(std::move(opened.network));
+  if (opening.carries_over) notices_.tell(model().name + " was rebuilt and goes on from here.");
   if (!opening.result_folder.empty()) load_series(opening.result_folder / "series.csv");
 }
 
-std::string Session::what_changed() const {
-  return model().name + (model().source.empty() ? " was rebuilt" : " was reloaded");
+void Session::place_nodes(std::optional<host::event::Network> edges) {
+  if (edges && edges_ && *edges == *edges_) return;
+  edges_ = edges ? std::make_shared<const host::event::Network>(std::move(*edges)) : nullptr;
+  network_ = std::make_shared<std::shared_ptr<const PlacedNetwork>>();
+  if (!edges_) return;
+  chores_.start([given = edges_, place = network_] {
+    return [place, placed = std::make_shared<PlacedNetwork>(lay_out(*given))] { *place = placed; };
+  });
+}
+
+void Session::take(host::event::Considered& answer) {
+  is_considering_ = false;
+  considered_ = std::make_shared<host::event::Considered>(std::move(answer));
 }
 
 void Session::load_series(const std::filesystem::path& file) {
@@ -65,10 +82,12 @@ void Session::take(const host::event::Refused& refused) {
   if (refused.what == What::edit) return form_.edit_refused(refused.parameter, refused.message);
   if (refused.what == What::other) return notices_.warn(refused.message);
 
-  const bool was_carrying_over = opening_.front().carries_over;
+  const Opening opening = std::move(opening_.front());
   opening_.pop_front();
-  if (was_carrying_over) {
-    notices_.warn(what_changed() + " and starts again: " + refused.message);
+  if (is_text() && rebuilt_ && !is_alive()) return restart();
+  if (opening.entry) return decline(opening, refused);
+  if (opening.carries_over) {
+    notices_.warn(model().name + " was rebuilt and starts again: " + refused.message);
     history_ = host::History({}, options_.snapshot_budget);
     return restart();
   }
@@ -77,11 +96,12 @@ void Session::take(const host::event::Refused& refused) {
 }
 
 void Session::take(const host::event::Failed& failed) {
+  if (before_edit_) return undo_edit(failed.message);
   failure_ = failed.message;
   status_.rate = 0;
   status_.target.reset();
   dismiss_worker();
-  if (rebuilt_) recover();
+  if (rebuilt_) is_text() ? restart() : recover();
 }
 
 void Session::take(host::event::Status& status) {
@@ -93,6 +113,7 @@ void Session::take(host::event::Status& status) {
   }
   status_ = std::move(status);
   reached_ = std::max(reached_, status_.step);
+  if (!is_on_trial()) before_edit_.reset();
   form_.follow(status_.values);
   check_record();
 }
@@ -143,10 +164,6 @@ void Session::take(const host::event::Forgot& forgot) {
 void Session::take(const host::event::Paused& /*paused*/) {
   // Sent back, in case a Play has crossed it on the way.
   set_pace({false, pace_.speed});
-}
-
-void Session::take(const host::event::Frozen& /*frozen*/) {
-  if (rebuilt_) carry_over();
 }
 
 void Session::take(const host::event::Saved& saved) {

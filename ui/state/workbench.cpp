@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/base/names.hpp"
+#include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
 #include "host/formats/text/words.hpp"
 #include "host/front/location.hpp"
@@ -19,13 +21,16 @@ const host::CatalogEntry* entry_named(const host::Catalog& catalog, const std::s
   return nullptr;
 }
 
+bool has_showcase(const host::ModelDescriptor& model) {
+  return host::index_of(model.presets, showcase_preset).has_value();
+}
+
 // The plugin's model with the most presets has the most to show.
 const host::CatalogEntry& showpiece(const host::Catalog& catalog) {
-  return *std::max_element(catalog.models.begin(), catalog.models.end(),
-                           [](const host::CatalogEntry& a, const host::CatalogEntry& b) {
-                             return std::pair(a.model.source.empty(), a.model.presets.size()) <
-                                    std::pair(b.model.source.empty(), b.model.presets.size());
-                           });
+  return *std::ranges::max_element(catalog.models, {}, [](const host::CatalogEntry& entry) {
+    return std::tuple(entry.model.source.empty(), has_showcase(entry.model),
+                      entry.model.presets.size());
+  });
 }
 
 // Without the file's folder.
@@ -39,7 +44,8 @@ Workbench::Workbench(const host::WindowLaunch& launch, const std::function<void(
     : chores_(notices_, wake),
       library_(launch.plugin_folders, wake),
       options_(launch.worker),
-      launch_(launch) {}
+      launch_(launch),
+      first_speed_(launch.speed) {}
 
 bool Workbench::update() {
   bool changed = chores_.finish();
@@ -49,6 +55,7 @@ bool Workbench::update() {
     changed = true;
   }
   if (session_) changed |= session_->update();
+  if (sweep_) changed |= sweep_->update(notices_, chores_);
   return changed;
 }
 
@@ -59,42 +66,30 @@ void Workbench::adopt(host::Catalog catalog) {
       launch->spec.model = showpiece(catalog_).model.name;
     }
     if (launch->spec.model.empty()) return;
-    return start(launch->spec, launch->result_folder, !launch->paused, launch->speed);
+    const SessionStart how{
+        .spec = launch->spec, .result_folder = launch->result_folder, .pace = {!launch->paused}};
+    return launch->has_only_a_name ? start_showcase(how) : open_spec(how);
   }
   for (const host::CatalogEntry& entry : catalog_.models) {
     if (entry.origin() != dropped_plugin_) continue;
     dropped_plugin_.clear();
     if (!session_ || session_->model().name != entry.model.name) choose(entry.model.name);
   }
+  if (draft_) return follow_draft();
   if (!session_) {
     if (!catalog_.models.empty() && !has_started_) choose(showpiece(catalog_).model.name);
-  } else if (const host::CatalogEntry* entry = running_entry()) {
+  } else if (const host::CatalogEntry* entry = entry_named(catalog_, session_->model().name)) {
     const host::CatalogEntry& running = session_->entry();
-    if (entry->file != running.file || entry->stamp != running.stamp ||
-        entry->model.source != running.model.source) {
+    if (entry->model.source.empty() &&
+        (entry->file != running.file || entry->stamp != running.stamp))
       session_->reload(*entry);
-    }
   }
-}
-
-// A model file is followed by its path: its name may be edited, or be another model's too.
-const host::CatalogEntry* Workbench::running_entry() const {
-  if (session_->model().source.empty()) return entry_named(catalog_, session_->model().name);
-  for (const auto* entries : {&catalog_.models, &catalog_.hidden}) {
-    const auto found = std::ranges::find(*entries, followed_file_, &host::CatalogEntry::origin);
-    if (found != entries->end()) return &*found;
-  }
-  return nullptr;
-}
-
-std::string Workbench::mistake() const {
-  const auto found = std::ranges::find(catalog_.failures, std::filesystem::path(followed_file_),
-                                       &host::PluginFile::path);
-  return found != catalog_.failures.end() ? brief_complaint(*found) : "";
 }
 
 void Workbench::announce(const host::Catalog& before) {
+  const std::string followed = draft_ ? draft_->source().file : "";
   for (const host::PluginFile& file : catalog_.failures) {
+    if (file.path == followed) continue;
     const auto is_known = [&](const host::PluginFile& old) {
       return old.path == file.path && old.stamp == file.stamp;
     };
@@ -102,15 +97,21 @@ void Workbench::announce(const host::Catalog& before) {
     notices_.warn("Cannot use " + brief_complaint(file));
   }
   for (const host::CatalogEntry& entry : catalog_.models) {
-    if (has_searched() && entry.origin() != followed_file_ &&
+    if (has_searched() && entry.origin() != followed &&
         entry_named(before, entry.model.name) == nullptr) {
       notices_.tell(fmt::format("The model {} is now in the list.", entry.model.name));
     }
   }
 }
 
-void Workbench::choose(const std::string& model, const std::string& preset) {
-  start({.model = model, .preset = preset}, {});
+void Workbench::choose(const std::string& model) {
+  start_showcase({.spec = {model}, .pace = {true}});
+}
+
+void Workbench::start_showcase(SessionStart how) {
+  const host::CatalogEntry* entry = entry_named(catalog_, how.spec.model);
+  if (entry != nullptr && has_showcase(entry->model)) how.spec.preset = showcase_preset;
+  start(how);
 }
 
 void Workbench::open(const std::filesystem::path& path) {
@@ -129,21 +130,43 @@ void Workbench::open(const std::filesystem::path& path) {
   }
   chores_.start([this, path, is_folder] {
     const host::RunSpec spec = host::read_run_file(is_folder ? path / "run.toml" : path);
-    return [=, this] { start(spec, is_folder ? absolute(path) : std::filesystem::path()); };
+    const bool is_sweeps_record =
+        spec.sweep.replicas && !spec.record.plugin_version.empty() && path.filename() == "run.toml";
+    const std::filesystem::path folder = is_folder          ? absolute(path)
+                                         : is_sweeps_record ? absolute(path).parent_path()
+                                                            : "";
+    return [=, this] { open_spec({.spec = spec, .result_folder = folder, .pace = {true}}); };
   });
 }
 
-void Workbench::start(const host::RunSpec& spec, const std::filesystem::path& result_folder,
-                      bool running, std::optional<double> speed) {
-  const SessionStart how{spec, result_folder, {}, {running}};
+void Workbench::open_spec(const SessionStart& how) {
+  const host::SweepSpec& sweep = how.spec.sweep;
+  if (sweep.replicas && !how.result_folder.empty()) return open_sweep(how.spec, how.result_folder);
+  if (sweep.replicas || sweep.has_points())
+    notices_.tell("This is a single run; the file's [sweep] is left to `tessera sweep`.");
+  start(how);
+}
+
+void Workbench::start(const SessionStart& how) {
+  const host::ModelText source = how.spec.source;
+  const bool is_recorded = !source.empty() && !host::names_a_file(how.spec.model);
   try {
-    if (spec.source.empty()) return start_entry(catalog_.find(spec.model), how, speed);
-    chores_.start([this, how, speed, language = catalog_.language_for(spec.source)] {
+    if (source.empty()) {
+      const host::CatalogEntry& entry = catalog_.find(how.spec.model);
+      start_entry(entry, how);
+      return take_draft_of(entry.model.source, false);
+    }
+    chores_.start([=, this, language = catalog_.language_for(source)] {
       const host::PluginFile file =
-          host::probe_texts({how.spec.source}, language, host::own_installation()).front();
-      if (file.models.empty()) throw host::bad_input("Cannot use " + brief_complaint(file));
+          host::probe_texts({source}, language, host::own_installation()).front();
+      if (file.models.empty() && is_recorded)
+        throw host::bad_input("Cannot use " + brief_complaint(file));
       return [=, this] {
-        start_entry({file.models.front(), language.path, language.stamp}, how, speed);
+        if (file.models.empty()) session_.reset();
+        if (!file.models.empty())
+          start_entry({file.models.front(), language.path, language.stamp}, how);
+        take_draft_of(source, is_recorded);
+        if (file.models.empty()) draft_->mistake = read_mistake(file.failure);
       };
     });
     has_started_ = true;
@@ -152,16 +175,61 @@ void Workbench::start(const host::RunSpec& spec, const std::filesystem::path& re
   }
 }
 
-void Workbench::start_entry(const host::CatalogEntry& entry, SessionStart how,
-                            std::optional<double> speed) {
-  const bool is_opened_file = host::names_a_file(how.spec.model);
-  const bool is_recorded = !is_opened_file && !how.spec.source.empty();
+void Workbench::start_entry(const host::CatalogEntry& entry, SessionStart how) {
   how.options = session_ ? session_->options() : options_;
-  how.pace.speed = speed.value_or(watchable_speed(entry.model));
+  how.pace.speed = std::exchange(first_speed_, std::nullopt).value_or(watchable_speed(entry.model));
   if (entry.model.backends.size() == 1 && session_) how.options.backend = "auto";
   session_ = std::make_unique<Session>(entry, std::move(how), notices_, chores_);
-  followed_file_ = is_recorded ? "" : entry.model.source.file;
-  if (is_opened_file) library_.add_file(followed_file_);
+}
+
+void Workbench::open_sweep(const host::RunSpec& spec, const std::filesystem::path& folder) {
+  has_started_ = true;
+  chores_.start([=, this] {
+    const auto board = std::make_shared<SweepBoard>(spec, folder);
+    board->read_results();
+    return [=, this] {
+      if (sweep_) stop_sweep();
+      sweep_ = board;
+      open_swept_run(board->runs() / board->replicas() / 2 * board->replicas());
+    };
+  });
+}
+
+bool Workbench::start_sweep(const SweepWish& wish) {
+  try {
+    host::RunSpec spec = session_->next_run();
+    spec.steps = wish.steps;
+    spec.every.reset();
+    spec.frames.reset();
+    spec.sweep = {wish.replicas, {{.name = wish.parameter.name, .values = wish.values()}}};
+    host::Values values = host::resolve_values(session_->model(), spec.preset, spec.parameters);
+    for (const std::string& value : spec.sweep.vary.front().values)
+      host::apply_settings(session_->model(), {{wish.parameter.name, value}}, values);
+    if (sweep_) stop_sweep();
+    sweep_ = std::make_shared<SweepBoard>(std::move(spec), wish.folder);
+  } catch (const host::Error& error) {
+    notices_.warn(error.what());
+    return false;
+  }
+  go_on_sweeping();
+  return true;
+}
+
+void Workbench::go_on_sweeping() {
+  const host::RunSpec& spec = sweep_->spec();
+  try {
+    sweep_->start(spec.source.empty() ? catalog_.find(spec.model).file
+                                      : catalog_.language_for(spec.source).path,
+                  session_ ? session_->options() : options_, chores_);
+  } catch (const host::Error& error) {
+    notices_.warn(error.what());
+  }
+}
+
+void Workbench::open_swept_run(uint64_t run) {
+  const host::RunSpec spec = sweep_->spec_of(run);
+  notices_.tell(fmt::format("This is the sweep's run with {}.", sweep_->label_of(run)));
+  start({.spec = spec, .opens_at_end = spec.record.steps_done.has_value(), .pace = {true}});
 }
 
 }  // namespace tessera::ui

@@ -8,6 +8,7 @@ namespace tessera::ui {
 
 inline ImVec2 operator+(ImVec2 a, ImVec2 b) { return {a.x + b.x, a.y + b.y}; }
 inline ImVec2 operator-(ImVec2 a, ImVec2 b) { return {a.x - b.x, a.y - b.y}; }
+inline ImVec2 operator*(ImVec2 a, float factor) { return {a.x * factor, a.y * factor}; }
 
 /// A rectangle on the screen. Layouts are made by cutting strips off one.
 struct Box {

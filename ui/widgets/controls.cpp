@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "host/base/names.hpp"
 #include "host/formats/text/words.hpp"
 #include "ui/platform/imgui_compat.hpp"
 #include "ui/widgets/report.hpp"
@@ -46,6 +47,34 @@ bool sized_button(const std::string& name, const std::string& text, Look look, I
       text.c_str());
   report::item(name);
   return pressed;
+}
+
+std::optional<std::string> committed_text(const std::string& name, const std::string& shown,
+                                          const std::function<void(std::string&)>& draw_field) {
+  static std::map<std::string, std::string> being_typed;
+  const auto typed = being_typed.find(name);
+  std::string text = typed != being_typed.end() ? typed->second : shown;
+  draw_field(text);
+  report::item(name);
+  if (ImGui::IsItemActive()) {
+    being_typed[name] = text;
+    const Box box = last_item();
+    ImGui::GetWindowDrawList()->AddRect(box.min, box.max, colors::accent,
+                                        ImGui::GetStyle().FrameRounding);
+    return std::nullopt;
+  }
+  being_typed.erase(name);
+  return ImGui::IsItemDeactivatedAfterEdit() ? std::optional(text) : std::nullopt;
+}
+
+std::string with_clauses_joined(std::string_view text, std::string_view joint) {
+  std::vector<std::string> clauses;
+  while (!text.empty()) {
+    const std::string_view clause = text.substr(0, text.find_first_of(";\n"));
+    text.remove_prefix(std::min(text.size(), clause.size() + 1));
+    if (!host::trim(clause).empty()) clauses.emplace_back(host::trim(clause));
+  }
+  return host::join(clauses, joint);
 }
 
 }  // namespace
@@ -156,22 +185,24 @@ std::optional<size_t> dropdown(const std::string& name, const std::vector<std::s
 
 std::optional<std::string> text_field(const std::string& name, const std::string& shown,
                                       float width, const std::string& hint) {
-  static std::map<std::string, std::string> being_typed;
-  const auto typed = being_typed.find(name);
-  std::string text = typed != being_typed.end() ? typed->second : shown;
-  ImGui::SetNextItemWidth(width);
-  ImGui::InputTextWithHint(("##" + name).c_str(), hint.c_str(), &text,
-                           ImGuiInputTextFlags_AutoSelectAll);
-  report::item(name);
-  if (ImGui::IsItemActive()) {
-    being_typed[name] = text;
-    const Box box = last_item();
-    ImGui::GetWindowDrawList()->AddRect(box.min, box.max, colors::accent,
-                                        ImGui::GetStyle().FrameRounding);
-    return std::nullopt;
-  }
-  being_typed.erase(name);
-  return ImGui::IsItemDeactivatedAfterEdit() ? std::optional(text) : std::nullopt;
+  return committed_text(name, shown, [&](std::string& text) {
+    ImGui::SetNextItemWidth(width);
+    ImGui::InputTextWithHint(("##" + name).c_str(), hint.c_str(), &text,
+                             ImGuiInputTextFlags_AutoSelectAll);
+  });
+}
+
+std::optional<std::string> clauses_field(const std::string& name, const std::string& shown) {
+  const WithFont font(Font::code);
+  const auto typed = committed_text(name, with_clauses_joined(shown, "\n"), [&](std::string& text) {
+    const float lines = std::clamp<float>(1 + std::ranges::count(text, '\n'), 2, 12);
+    ImGui::InputTextMultiline(
+        ("##" + name).c_str(), &text,
+        {ImGui::GetContentRegionAvail().x,
+         lines * ImGui::GetFontSize() + 2 * ImGui::GetStyle().FramePadding.y + px(2)},
+        ImGuiInputTextFlags_CtrlEnterForNewLine);
+  });
+  return typed ? std::optional(with_clauses_joined(*typed, "; ")) : std::nullopt;
 }
 
 std::optional<double> number_field(const std::string& name, double shown, float width) {
@@ -218,6 +249,39 @@ void panel(const char* name, Box box, ImVec2 padding, ImU32 background,
   contents();
   ImGui::PopClipRect();
   ImGui::End();
+}
+
+void canvas(const char* name, Box box, const std::function<void()>& contents) {
+  panel(name, box, {0, 0}, colors::none, contents,
+        ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+}
+
+void strip(const char* name, Box box, const std::function<void()>& contents) {
+  const ImVec2 padding(px(14), std::floor((box.height() - ImGui::GetFrameHeight()) / 2));
+  panel(name, box, padding, colors::none, contents,
+        ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+}
+
+std::optional<size_t> tabs(Box box, const std::vector<std::string>& names, size_t chosen) {
+  std::optional<size_t> pressed;
+  canvas(("tabs " + names.front()).c_str(), box, [&] {
+    ImDrawList& draw = *ImGui::GetWindowDrawList();
+    draw.AddRectFilled(box.at(0, 1) - ImVec2(0, px(1)), box.max, colors::line);
+    box.cut_left(px(4));
+    for (size_t index = 0; index < names.size(); ++index) {
+      if (names[index].empty()) continue;
+      const Box tab = box.cut_left(text_width(names[index]) + px(20));
+      ImGui::SetCursorScreenPos(tab.min);
+      if (ImGui::InvisibleButton(names[index].c_str(), tab.size())) pressed = index;
+      report::item("tab." + names[index]);
+      const bool is_lit = index == chosen || ImGui::IsItemHovered();
+      draw_text(tab.at(0.5, 0.5), {0.5, 0.5}, names[index], is_lit ? colors::text : colors::dim);
+      if (index == chosen)
+        draw.AddRectFilled(tab.at(0, 1) + ImVec2(px(10), -px(2)), tab.max - ImVec2(px(10), 0),
+                           colors::accent);
+    }
+  });
+  return pressed;
 }
 
 void align_right(float width) {

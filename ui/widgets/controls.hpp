@@ -38,6 +38,8 @@ std::optional<size_t> dropdown(const std::string& name, const std::vector<std::s
 /// On Enter, or when the field is left.
 std::optional<std::string> text_field(const std::string& name, const std::string& shown,
                                       float width, const std::string& hint = {});
+/// The same with a line for each of the clauses that ';' parts, across the whole panel.
+std::optional<std::string> clauses_field(const std::string& name, const std::string& shown);
 /// Text that is no finite number is ignored.
 std::optional<double> number_field(const std::string& name, double shown, float width);
 /// A position from 0 to 1, whenever it is pressed or dragged. Its track is the item's box less
@@ -58,6 +60,12 @@ void place_popup_below(float right_share = 0);
 /// A window without decoration that fills `box`.
 void panel(const char* name, Box box, ImVec2 padding, ImU32 background,
            const std::function<void()>& contents, ImGuiWindowFlags flags = 0);
+/// A panel that does not scroll, with no ground and no padding.
+void canvas(const char* name, Box box, const std::function<void()>& contents);
+/// One for a row of controls.
+void strip(const char* name, Box box, const std::function<void()>& contents);
+/// Gives the tab that was pressed. Each is reported as tab.NAME, and an empty name is left out.
+std::optional<size_t> tabs(Box box, const std::vector<std::string>& names, size_t chosen);
 /// Continues the line so that something of this width ends at the right edge.
 void align_right(float width);
 

@@ -9,14 +9,23 @@ namespace tessera::ui {
 namespace {
 
 // Sharp turns make Dear ImGui's joined lines swell, so each segment is drawn by itself.
-void draw_segments(const std::vector<ImVec2>& points, ImU32 color) {
+void draw_segments(const std::vector<ImVec2>& points, ImU32 color, float dash) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
+  float covered = 0;
   if (points.size() == 1) draw.AddCircleFilled(points[0], px(2), color);
   ImVec2 from = points.empty() ? ImVec2() : points[0];
   for (size_t index = 1; index < points.size(); ++index) {
     const ImVec2 step = points[index] - from;
     if (std::abs(step.x) + std::abs(step.y) < px(2) && index + 1 < points.size()) continue;
-    draw.AddLine(from, points[index], color, px(3) / 2);
+    if (dash == 0) draw.AddLine(from, points[index], color, px(3) / 2);
+    const float length = std::hypot(step.x, step.y);
+    for (float along = -std::fmod(covered, dash + px(3)); dash > 0 && along < length;
+         along += dash + px(3)) {
+      if (along + dash <= 0) continue;
+      draw.AddLine(from + step * (std::max(0.0F, along) / length),
+                   from + step * (std::min(length, along + dash) / length), color, px(3) / 2);
+    }
+    covered += length;
     from = points[index];
   }
 }
@@ -59,7 +68,7 @@ void Plot::draw_axes(const Box& whole, const XLabels& labels) {
       y_.ticks(std::max(3, static_cast<int>(area_.height() / px(24))));
   float margin = px(34);
   for (const Tick& tick : y_ticks) margin = std::max(margin, text_width(tick.label));
-  area_.cut_left(margin + px(6));
+  area_.cut_left(labels.margin > 0 ? labels.margin : margin + px(6));
   draw.AddRectFilled(area_.min, area_.max, colors::canvas, px(3));
 
   for (const Tick& tick : y_ticks) {
@@ -97,12 +106,12 @@ void Plot::add_point(double x, double y) {
   if (shown) pieces_.back().push_back(place(x, y));
 }
 
-void Plot::draw_curve(ImU32 color, bool x_rises) {
+void Plot::draw_curve(ImU32 color, bool x_rises, float dash) {
   float last_column = -1;
   for (const std::vector<ImVec2>& piece : pieces_) {
     // A curve that is broken at every other point must not cost more than a whole one.
     if (piece.empty() || (x_rises && piece.back().x < last_column + 1)) continue;
-    draw_segments(x_rises ? by_columns(piece) : piece, color);
+    draw_segments(x_rises ? by_columns(piece) : piece, color, dash);
     last_column = piece.back().x;
   }
   pieces_.clear();
@@ -117,15 +126,41 @@ void Plot::draw_bar(double left, double right, double height, ImU32 color) const
                                             {end, std::max(top.y, base)}, color);
 }
 
-void Plot::draw_dot(double x, double y, ImU32 color) const {
+void Plot::draw_dot(double x, double y, ImU32 color, float radius) const {
   if (!x_.can_show(x) || !y_.can_show(y)) return;
-  ImGui::GetWindowDrawList()->AddCircleFilled(place(x, y), px(7) / 2, color);
+  ImGui::GetWindowDrawList()->AddCircleFilled(place(x, y), radius, color);
+}
+
+void Plot::draw_error_bar(double x, double low, double high, ImU32 color) const {
+  if (!x_.can_show(x) || !y_.can_show(high)) return;
+  const ImVec2 top = place(x, high);
+  const ImVec2 bottom = y_.can_show(low) ? place(x, low) : ImVec2(top.x, area_.max.y);
+  const ImVec2 cap(px(4), 0);
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.AddLine(top, bottom, color, px(3) / 2);
+  for (const ImVec2 end : {top, bottom}) draw.AddLine(end - cap, end + cap, color, px(3) / 2);
 }
 
 void Plot::draw_rule(double x, ImU32 color) const {
   const float column = std::round(area_.at(x_.fraction(x), 0).x);
   ImGui::GetWindowDrawList()->AddRectFilled({column, area_.min.y}, {column + 1, area_.max.y},
                                             color);
+}
+
+void plot_heading(const std::string& name, const std::string& title,
+                  std::initializer_list<Switch> switches) {
+  ImGui::Dummy({1, px(20)});
+  const WithFont font(Font::small);
+  float width = 0;
+  for (const Switch& one : switches) width += text_width(one.text) + px(14);
+  const float room = ImGui::GetContentRegionAvail().x - width;
+  draw_text(last_item().at(0, 0.5), {0, 0.5}, elided(title, room), colors::dim, Font::small);
+  align_right(width - px(2));
+  for (const Switch& one : switches) {
+    if (&one != switches.begin()) ImGui::SameLine(0, px(2));
+    toggle(name + "." + one.text, one.text, *one.on);
+    tooltip(one.help);
+  }
 }
 
 void show_readouts(const std::vector<Readout>& readouts) {

@@ -13,6 +13,7 @@ namespace tessera::ui {
 struct XLabels {
   bool shown = true;
   std::vector<std::string> names;  ///< if given, they stand at x = 0, 1, ... in place of numbers
+  float margin = 0;                ///< for the numbers at the left; 0 suits them
 };
 
 /// Axes with a grid in the layout, for the caller to draw in. Drawing is clipped while it lives.
@@ -33,9 +34,10 @@ class Plot {
   /// Adds a point to the present curve. One that the axes cannot show breaks the curve.
   void add_point(double x, double y);
   /// Of the points in one column of pixels only the ends and extremes are drawn, if x rises.
-  void draw_curve(ImU32 color, bool x_rises);
+  void draw_curve(ImU32 color, bool x_rises, float dash = 0);
   void draw_bar(double left, double right, double height, ImU32 color) const;
-  void draw_dot(double x, double y, ImU32 color) const;
+  void draw_dot(double x, double y, ImU32 color, float radius = px(7) / 2) const;
+  void draw_error_bar(double x, double low, double high, ImU32 color) const;
   void draw_rule(double x, ImU32 color) const;
 
  private:
@@ -47,6 +49,16 @@ class Plot {
   bool hovered_;
   std::vector<std::vector<ImVec2>> pieces_;
 };
+
+struct Switch {
+  const char* text;
+  const char* help;
+  bool* on;
+};
+
+/// A title over a plot, with switches at its right. Each is reported as NAME.TEXT.
+void plot_heading(const std::string& name, const std::string& title,
+                  std::initializer_list<Switch> switches);
 
 struct Readout {
   std::string name;

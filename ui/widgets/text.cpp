@@ -44,7 +44,13 @@ void paragraph(const std::string& text, ImU32 color, Font font) {
   ImGui::TextWrapped("%s", text.c_str());
 }
 
-void heading(std::string text) {
+float paragraph_height(const std::string& text, float width, Font font) {
+  const WithFont with(font);
+  return ImGui::CalcTextSize(text.c_str(), nullptr, false, width).y;
+}
+
+void section(std::string text) {
+  gap(8);
   std::transform(text.begin(), text.end(), text.begin(),
                  [](unsigned char letter) { return std::toupper(letter); });
   paragraph(text, colors::dim, Font::small);

@@ -24,8 +24,10 @@ void draw_text(ImVec2 place, ImVec2 anchor, const std::string& text, ImU32 color
 void label(const std::string& text, ImU32 color = colors::dim);
 void paragraph(const std::string& text, ImU32 color = colors::text, Font font = Font::regular);
 
-/// Small capitals over a section.
-void heading(std::string text);
+[[nodiscard]] float paragraph_height(const std::string& text, float width, Font font);
+
+/// A gap, and a heading in small capitals.
+void section(std::string text);
 void gap(float length);
 
 /// For the widget just drawn, with a fainter second part.

@@ -13,7 +13,7 @@ namespace {
 
 struct Theme {
   FontFiles files = find_font_files();
-  std::array<ImFont*, 4> fonts{};
+  std::array<ImFont*, 5> fonts{};
   float scale = 1;
 };
 
@@ -22,17 +22,17 @@ Theme& theme() {
   return the_theme;
 }
 
-ImFont* add_font(const std::string& file, float size) {
+ImFont* add_font(const std::string& file, float size, bool with_icons = true) {
   // Latin, Greek, Cyrillic, punctuation, raised and lowered digits, arrows, mathematics.
   static constexpr ImWchar letters[] = {0x20,   0x17f,  0x391,  0x45f,  0x2010, 0x209c,
                                         0x2190, 0x2193, 0x2202, 0x2265, 0};
-  static constexpr ImWchar pictures[] = {0xf00d, 0xf128, 0xf1fb, 0xf1fc, 0};
+  static constexpr ImWchar pictures[] = {0xf002, 0xf128, 0xf1fb, 0xf201, 0};
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   ImFontConfig config;
   config.SizePixels = px(size);
   ImFont* font = file.empty() ? atlas.AddFontDefault(&config)
                               : atlas.AddFontFromFileTTF(file.c_str(), px(size), nullptr, letters);
-  if (!theme().files.icons.empty()) {
+  if (with_icons && !theme().files.icons.empty()) {
     config.MergeMode = true;
     atlas.AddFontFromFileTTF(theme().files.icons.c_str(), px(size * 0.8F), &config, pictures);
   }
@@ -94,8 +94,10 @@ void apply_theme(float scale) {
   const FontFiles& files = theme().files;
   ImGui::GetIO().Fonts->Clear();
   theme().fonts = {add_font(files.regular, 16), add_font(files.regular, 14),
-                   add_font(files.strong, 16), add_font(files.strong, 20)};
+                   add_font(files.strong, 16), add_font(files.strong, 20),
+                   add_font(files.code, 15, false)};
   compat::build_fonts(*ImGui::GetIO().Fonts);
+  compat::add_leading(*theme().fonts.back(), px(2));
 
   ImGuiStyle& style = ImGui::GetStyle();
   style = ImGuiStyle();

@@ -38,7 +38,7 @@ inline constexpr ImU32 error = rgb(0xff8a80);
 /// A model's 0xRRGGBB, made lighter where it would vanish on a plot's ground.
 [[nodiscard]] ImU32 lifted(uint32_t color);
 
-enum class Font { regular, small, strong, title };
+enum class Font { regular, small, strong, title, code };
 
 /// A glyph of Font Awesome, and plain text for a system without that font.
 struct Icon {
@@ -67,6 +67,11 @@ inline constexpr Icon close{"\uf00d", "×"};
 inline constexpr Icon warning{"\uf071", "!"};
 inline constexpr Icon folder{"\uf07b", "/"};
 inline constexpr Icon file{"\uf016", ""};
+inline constexpr Icon search{"\uf002", ""};
+inline constexpr Icon probe{"\uf05b", "C"};
+inline constexpr Icon ruler{"\uf07e", "L"};
+inline constexpr Icon layers{"\uf06e", "O"};
+inline constexpr Icon sweep{"\uf201", "S"};
 inline constexpr Icon cut{"\uf0c4", "×"};
 }  // namespace icons
 

@@ -146,6 +146,8 @@ struct RunSpec {
   ModelText source;  ///< if there is one, the model is made from it
   std::vector<Trigger> triggers;
   std::vector<std::filesystem::path> change_tables;  ///< see with_change_tables_read
+  /// If the equations were edited during the run: its parts before the last edit, as run files.
+  std::vector<std::string> earlier;
 
   /// The one list from which it is read, written and sent: each member with its key in a run file,
   /// in the file's order, and for a count its least value. Three kinds of change share a key.
@@ -160,6 +162,7 @@ struct RunSpec {
     visit("average_from", spec.average_from);
     visit("model_file", spec.source.file);
     visit("model_text", spec.source.text);
+    visit("earlier", spec.earlier);
     visit("slice", spec.slice);
     visit("parameters", spec.parameters);
     visit("inputs", spec.inputs);

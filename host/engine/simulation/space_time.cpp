@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "host/base/names.hpp"
+
 namespace tessera::host {
 namespace {
 
@@ -81,6 +83,17 @@ uint64_t SpaceTime::stride_at(uint64_t step) { return std::bit_ceil(step / most_
 SpaceTime::SpaceTime(const InstanceInfo& info)
     : cells_(info.picture_width), columns_(columns_to_keep(info)) {
   for (const Field& field : info.fields) fields_.push_back({element_bytes(field.element)});
+}
+
+SpaceTime::SpaceTime(const InstanceInfo& info, Simulation& former) : SpaceTime(info) {
+  resize_for(former.steps_done());
+  const SpaceTime* const past = former.space_time();
+  for (size_t index = 0; past != nullptr && index < fields_.size(); ++index) {
+    const std::optional<size_t> old = index_of(former.info().fields, info.fields[index].name);
+    if (!old || former.info().fields[*old].element != info.fields[index].element) continue;
+    past->render({*old, 0, 0, cells_, rows_ * stride_, columns_, rows_}, rows_,
+                 fields_[index].values.data());
+  }
 }
 
 void SpaceTime::resize_for(uint64_t step) {

@@ -13,6 +13,8 @@ class SpaceTime {
   [[nodiscard]] static uint64_t stride_at(uint64_t step);
 
   explicit SpaceTime(const InstanceInfo& info);
+  /// The past of the `former` line, field by field of the same name and type. Others are 0.
+  SpaceTime(const InstanceInfo& info, Simulation& former);
 
   /// Takes in the line as it is now, if this step has a row.
   void record(Simulation& line);

@@ -22,6 +22,8 @@ Sweep::Sweep(LoadedModel model, const RunSpec& given)
       grid_(model_.descriptor(), spec_),
       has_default_steps_(!given.steps) {
   const ModelDescriptor& descriptor = model_.descriptor();
+  if (!spec_.earlier.empty())
+    throw bad_input("a sweep starts each run at step 0, so remove `earlier` from the run file");
   (void)Slice::parse(spec_.slice);
   check_quantiles(quantiles());
   find_warnings();

@@ -133,9 +133,14 @@ SweepOutcome do_missing_runs(const Sweep& sweep, Journal& journal, const SweepRe
   for (uint64_t run = 0; run < first_run; ++run) outcome.failed += journal.is_done(run) ? 0 : 1;
   const auto ended = [&] { return outcome.done_before + outcome.done_now + outcome.failed; };
 
+  for (uint64_t run = 0; request.result && run < sweep.runs(); ++run) {
+    if (journal.is_done(run)) request.result(journal.read(run));
+  }
+
   const Stopwatch watch;
   const auto keep = [&](const RunResult& result) {
     journal.append(result);
+    if (request.result) request.result(result);
     ++(result.failed() ? outcome.failed : outcome.done_now);
     outcome.updates += result.updates;
     outcome.seconds = watch.seconds();

@@ -40,6 +40,8 @@ struct SweepRequest {
   /// After each run: how many are done or have failed, and the outcome so far.
   std::function<void(uint64_t ended, const SweepOutcome&)> progress;
   bool figures = true;  ///< false for no PNG file
+  /// Gets the runs that the journal holds, and then each new one.
+  std::function<void(const RunResult&)> result;
 };
 
 /// As choose_backend, but with no wish the CPU if the GPU cannot run the model, or if the whole

@@ -42,9 +42,11 @@ TESSERA_ON_THE_WIRE(Change, step, set, paint, source, after_triggers)
 TESSERA_ON_THE_WIRE(Trigger, when, delay, repeat, change)
 TESSERA_ON_THE_WIRE(TriggerLog, fired, rearmed)
 
-// The window shows one run at a time.
-void to_json(Json& /*json*/, const SweepSpec& /*sweep*/) {}
-void from_json(const Json& /*json*/, SweepSpec& /*sweep*/) {}
+TESSERA_ON_THE_WIRE(Scenario, name, weight, set, inputs, source)
+TESSERA_ON_THE_WIRE(SweepAxis, name, text, values, source, folder)
+TESSERA_ON_THE_WIRE(SweepFigure, plot, kind)
+TESSERA_ON_THE_WIRE(SweepSpec, replicas, vary, mean_fields, figure, scenario_file, scenarios,
+                    quantiles, keep_series, pool)
 
 template <typename Whole>
 concept ListsItsMembers = std::same_as<Whole, RunSpec> || std::same_as<Whole, RunRecord>;
@@ -63,35 +65,45 @@ void from_json(const Json& json, Whole& whole) {
       whole, [&](const char* /*key*/, auto& member, auto...) { json.at(index++).get_to(member); });
 }
 
-TESSERA_ON_THE_WIRE(View, field, x, y, width, height, pixels_x, pixels_y, mode)
+TESSERA_ON_THE_WIRE(View, field, x, y, width, height, pixels_x, pixels_y, mode, z, depth, pixels_z)
 TESSERA_ON_THE_WIRE(Slice, axis, index)
-TESSERA_ON_THE_WIRE(Frame, step, view)
+TESSERA_ON_THE_WIRE(Picture, width, height)
 TESSERA_ON_THE_WIRE(ColorRange, minimum, maximum)
 TESSERA_ON_THE_WIRE(Snapshot, step, changes, bytes, is_origin, triggers)
 TESSERA_ON_THE_WIRE(WorkerOptions, backend, device, threads, memory_limit, snapshot_budget)
 TESSERA_ON_THE_WIRE(WindowLaunch, spec, result_folder, plugin_folders, worker, paused, speed, width,
-                    height, scale)
+                    height, scale, has_only_a_name)
 
 namespace request {
-TESSERA_ON_THE_WIRE(Open, plugin, spec, options, step, result_folder, former)
+TESSERA_ON_THE_WIRE(Open, plugin, spec, options, step, result_folder, former, takes_over)
 TESSERA_ON_THE_WIRE(Pace, running, speed)
 TESSERA_ON_THE_WIRE(Seek, step, backwards)
-TESSERA_ON_THE_WIRE(Look, view, slice)
 TESSERA_ON_THE_WIRE(Cell, x, y)
 TESSERA_ON_THE_WIRE(Probe, cell, slice)
+TESSERA_ON_THE_WIRE(Look, view, slice, overlays, vector, pinned)
+TESSERA_ON_THE_WIRE(Consider, values, inputs, with_preview)
+TESSERA_ON_THE_WIRE(Sweep, plugin, spec, options, folder)
 TESSERA_ON_THE_WIRE(Edit, change)
 TESSERA_ON_THE_WIRE(SwitchBackend, backend)
 TESSERA_ON_THE_WIRE(Save, kind, file, region, palette, range, slice)
 }  // namespace request
 
 namespace event {
-TESSERA_ON_THE_WIRE(Opened, info, backdrop_width, backdrop_height)
+TESSERA_ON_THE_WIRE(Network, offsets, targets, places, ids)
+TESSERA_ON_THE_WIRE(Opened, info, network, backdrop_width, backdrop_height)
 TESSERA_ON_THE_WIRE(Refused, what, message, parameter)
 TESSERA_ON_THE_WIRE(Failed, message)
 TESSERA_ON_THE_WIRE(Reading, cell, values, node)
 TESSERA_ON_THE_WIRE(Status, handled, idle, step, target, filming, finished, backend, rate, values,
                     scalars, arrays, hash, reading, kernels)
 TESSERA_ON_THE_WIRE(Rows, steps, scalars)
+TESSERA_ON_THE_WIRE(Vectors, columns, rows, across, down)
+TESSERA_ON_THE_WIRE(Frame, step, view, look, scalars, arrays, pinned, line, vectors)
+TESSERA_ON_THE_WIRE(Scene::Arrow, name, x, y, unit)
+TESSERA_ON_THE_WIRE(Scene::Code, field, first, last, name, color)
+TESSERA_ON_THE_WIRE(Scene, cell_width, unit, arrows, codes)
+TESSERA_ON_THE_WIRE(Considered, unused, preview, remark)
+TESSERA_ON_THE_WIRE(SweptRun, run, steps, hash, error, names, values)
 TESSERA_ON_THE_WIRE(Edited, change)
 TESSERA_ON_THE_WIRE(Forgot, step)
 TESSERA_ON_THE_WIRE(Saved, file)
@@ -104,6 +116,9 @@ namespace {
 void take_cargo(auto& /*message*/, Packet& /*packet*/) {}
 void take_cargo(Snapshot& snapshot, Packet& packet) { packet.file = std::move(snapshot.file); }
 void take_cargo(event::Frame& frame, Packet& packet) { packet.pixels = std::move(frame.values); }
+void take_cargo(event::Considered& answer, Packet& packet) {
+  packet.pixels = std::move(answer.preview.rgb);
+}
 void take_cargo(event::Opened& opened, Packet& packet) {
   if (opened.info.backdrop) packet.pixels = opened.info.backdrop->pixels;
 }
@@ -114,6 +129,9 @@ void give_cargo(Snapshot& snapshot, Packet& packet) {
   snapshot.file = std::move(packet.file);
 }
 void give_cargo(event::Frame& frame, Packet& packet) { frame.values = std::move(packet.pixels); }
+void give_cargo(event::Considered& answer, Packet& packet) {
+  answer.preview.rgb = std::move(packet.pixels);
+}
 void give_cargo(event::Opened& opened, Packet& packet) {
   if (packet.pixels.empty()) return;
   opened.info.backdrop = std::make_shared<Backdrop>(
@@ -148,6 +166,12 @@ Variant decode_variant(const Json& json, Packet& packet) {
 }
 
 }  // namespace
+
+InstanceInfo with_overlays(InstanceInfo info, const std::vector<size_t>& overlays) {
+  for (Field& field : info.fields) field.flags &= ~uint64_t{TESSERA_FIELD_OVERLAY};
+  for (const size_t index : overlays) info.fields.at(index).flags |= TESSERA_FIELD_OVERLAY;
+  return info;
+}
 
 Packet encode(Request message) { return encode_variant(message); }
 

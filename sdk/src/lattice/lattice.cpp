@@ -54,6 +54,12 @@ void Lattice::set_clock(const Clock& clock) {
   if (type_.plan->time_step) tally_.set_clock(clock, type_.plan->time_step(rule_->data()));
 }
 
+void Lattice::go_on_from(std::uint64_t step, double time) {
+  tally_.skip(step - tally_.step());
+  tally_.forget();
+  set_clock({time, step});
+}
+
 const Kernels& Lattice::kernels() const {
   return setup_.backend == TESSERA_BACKEND_CUDA ? type_.cuda : type_.cpu;
 }

@@ -8,13 +8,15 @@
 #include "src/lattice/grid.hpp"
 #include "src/lattice/start.hpp"
 #include "src/lattice/tables.hpp"
+#include "src/model/clocked.hpp"
 
 namespace tessera::lattice {
 
-class Lattice : public Simulation {
+class Lattice : public Simulation, public Clocked {
  public:
   Outputs outputs() override;
   void set_live(const Values& values) override;
+  void go_on_from(std::uint64_t step, double time) override;
   [[nodiscard]] std::string kernels_in_use() const override { return rule_->kernels_in_use(); }
 
  protected:

@@ -1,7 +1,9 @@
 // The ABI's extensions, over tessera::Simulation.
 #include <algorithm>
 
+#include "src/model/clocked.hpp"
 #include "src/model/instance.hpp"
+#include "tessera/ext/clock.h"
 #include "tessera/ext/device.h"
 #include "tessera/model/device_fields.hpp"
 
@@ -68,6 +70,22 @@ tessera_status device_render(tessera_instance* instance, const tessera_view* giv
   });
 }
 
+tessera_status scene_describe(tessera_instance* instance, const tessera_scene* host,
+                              tessera_error* error) {
+  return guard(error, [&] {
+    for (const ScenePart& part : instance->scene) part(Scene(instance->setup, *host));
+  });
+}
+
+tessera_status clock_set(tessera_instance* instance, std::uint64_t step, double time,
+                         tessera_error* error) {
+  return guard(error, [&] {
+    auto* const clocked = dynamic_cast<Clocked*>(instance->simulation.get());
+    if (clocked == nullptr) throw Error(TESSERA_UNSUPPORTED, "this model's clock cannot be set");
+    clocked->go_on_from(step, time);
+  });
+}
+
 template <class Call>
 tessera_status with_bands(tessera_instance* instance, tessera_error* error, const Call& call) {
   return guard(error, [&] { call(instance->simulation->bands()); });
@@ -79,6 +97,8 @@ constexpr tessera_ext_state kState{sizeof kState, 0, state_save, state_load};
 constexpr tessera_ext_series kSeries{sizeof kSeries, 0, series_step};
 constexpr tessera_ext_batch kBatch{sizeof kBatch, 0, batch_step};
 constexpr tessera_ext_device kDevice{sizeof kDevice, 0, device_render};
+constexpr tessera_ext_scene kScene{sizeof kScene, 0, scene_describe};
+constexpr tessera_ext_clock kClock{sizeof kClock, 0, clock_set};
 constexpr tessera_ext_bands kBands{
     .struct_size = sizeof kBands,
     .reserved = 0,
@@ -183,6 +203,8 @@ const void* find_extension(const Description& description, std::string_view name
       {TESSERA_EXT_SERIES, TESSERA_EXT_SERIES_REVISION, &kSeries, true},
       {TESSERA_EXT_BATCH, TESSERA_EXT_BATCH_REVISION, &kBatch, true},
       {TESSERA_EXT_DEVICE, TESSERA_EXT_DEVICE_REVISION, &kDevice, true},
+      {TESSERA_EXT_SCENE, TESSERA_EXT_SCENE_REVISION, &kScene, true},
+      {TESSERA_EXT_CLOCK, TESSERA_EXT_CLOCK_REVISION, &kClock, true},
       {TESSERA_EXT_BANDS, TESSERA_EXT_BANDS_REVISION, &kBands, data.bands},
       {TESSERA_EXT_RESIDENT, TESSERA_EXT_RESIDENT_REVISION, &kResident, data.bands}};
   for (const Offer& offer : offers) {

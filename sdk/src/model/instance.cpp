@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace {
 
@@ -13,7 +14,11 @@ Struct completed(const Struct& given, Struct defaults) {
   return defaults;
 }
 
+thread_local std::vector<tessera::ScenePart> described_scene;
+
 }  // namespace
+
+void tessera::describe_scene(ScenePart part) { described_scene.push_back(std::move(part)); }
 
 tessera_instance::tessera_instance(const tessera::Model& model, const tessera_setup& given)
     : description(model.description),
@@ -31,7 +36,9 @@ tessera_instance::tessera_instance(const tessera::Model& model, const tessera_se
   if (setup.banded && !description.data().bands) {
     throw tessera::Error(TESSERA_UNSUPPORTED, "this model cannot be split into bands");
   }
+  described_scene.clear();
   simulation = model.create(setup);
+  scene = std::exchange(described_scene, {});
   outputs = simulation->outputs();
 
   info_.struct_size = sizeof info_;

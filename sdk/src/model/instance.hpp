@@ -7,6 +7,7 @@
 
 #include "src/model/descriptors.hpp"
 #include "tessera/cpu/float_mode.hpp"
+#include "tessera/model/scene.hpp"
 #include "tessera/model/simulation.hpp"
 
 struct tessera_instance {
@@ -21,6 +22,7 @@ struct tessera_instance {
   tessera::Setup setup;
   std::unique_ptr<tessera::Simulation> simulation;
   tessera::Outputs outputs;
+  std::vector<tessera::ScenePart> scene;
 
  private:
   void check_region(std::uint64_t field, std::uint64_t x, std::uint64_t y, std::uint64_t width,

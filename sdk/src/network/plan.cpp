@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tessera/model/scene.hpp"
 #include "tessera/model/usage.hpp"
+#include "tessera/network/cpu_network.hpp"
 
 namespace tessera::network {
 namespace {
@@ -80,6 +82,21 @@ void network_usage(Usage& run) {
     run.unused({"p_rewire"}, "the network is not watts-strogatz");
 }
 
+// The network is built again, since a running model's own may lie on a GPU, or be reversed.
+void show_edges(const Plan& plan, const Scene& scene) {
+  const auto most = static_cast<double>(scene.most_arcs());
+  if (most == 0 || plan.bytes() > 32 * most) return;
+  const CpuNetwork network(scene.setup(), plan, 0);
+  if (network.facts().arcs > scene.most_arcs()) return;
+  std::vector<std::uint32_t> targets;
+  for (std::uint32_t node = 0; node < plan.nodes; ++node) {
+    targets.clear();
+    network.adjacency().for_each_neighbour(
+        node, [&](std::uint32_t target, float /*weight*/) { targets.push_back(target); });
+    scene.neighbours(targets);
+  }
+}
+
 }  // namespace
 
 void describe_network(Description& model, std::int64_t default_nodes) {
@@ -141,6 +158,7 @@ Plan plan_network(Setup& setup, const Description& model) {
     }
   }
   if (plan.file == nullptr) plan_generator(setup, plan);
+  describe_scene([plan](const Scene& scene) { show_edges(plan, scene); });
   return plan;
 }
 

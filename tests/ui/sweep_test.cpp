@@ -1,0 +1,68 @@
+#include <cmath>
+
+#include "tests/ui/bench.hpp"
+
+namespace tessera::ui {
+namespace {
+
+using Sweeping = Bench;
+
+TEST_F(Sweeping, AFolderOfTheCommandLineOpensWithItsCurvesAndItsRuns) {
+  const std::string file = folder_.write(
+      "walk.toml",
+      "[model]\nsize = 4\nequations = 'next(u) = u + a * b + normal()'\nstart = 'u = 0'\n"
+      "[parameters]\na = 1\nb = 1\n");
+  const std::string out = folder_ / "swept";
+  const host::ProcessResult result =
+      test::run_tessera({"sweep", file, "--vary", "a=1,2,4", "--vary", "b=10,-10", "--replicas",
+                         "2", "--steps", "5", "--backend", "cpu", "--out", out});
+  ASSERT_TRUE(result.succeeded()) << result.errors;
+  launch({.model = "ink"});
+  workbench_->open(out);
+  until([&] { return workbench_->sweep() && workbench_->sweep()->is_complete(); });
+
+  const std::vector<SweepCurve> curves = workbench_->sweep()->curves(0, 0);
+  ASSERT_EQ(curves.size(), 2);
+  EXPECT_EQ(curves[1].label, "b = -10");
+  ASSERT_EQ(curves[1].points.size(), 3);
+  const SweepPoint& point = curves[1].points[2];
+  EXPECT_EQ(point.x, 4);
+  EXPECT_NEAR(point.mean, 5 * 4 * -10, 2);
+  ASSERT_EQ(point.runs.size(), 2);
+  EXPECT_NEAR(point.error, std::abs(point.runs[0].second - point.runs[1].second) / 2, 1e-9);
+
+  workbench_->open_swept_run(point.runs[1].first);
+  until([&] { return session().model().name == "walk" && session().status().step == 5; });
+  EXPECT_EQ(rest(), test::headless_hash({file, "--set", "a=4", "--set", "b=-10", "--replica", "1",
+                                         "--steps", "5"}));
+  EXPECT_NEAR(session().status().scalars.at(0), point.runs[1].second, 1e-4);
+}
+
+TEST_F(Sweeping, AStoppedSweepGoesOnAndAnotherOneNeverTakesItsFolder) {
+  launch({.model = "ink"});
+  SweepWish wish{.parameter = session().model().parameters[parameter("fade")],
+                 .from = 0.1,
+                 .to = 0.5,
+                 .points = 3,
+                 .replicas = 2,
+                 .steps = 10,
+                 .folder = folder_ / "fades"};
+  EXPECT_THAT(wish.values(), testing::ElementsAre("0.1", "0.3", "0.5"));
+  ASSERT_TRUE(workbench_->start_sweep(wish));
+  workbench_->stop_sweep();
+  workbench_->go_on_sweeping();
+  until([&] { return !workbench_->sweep()->is_running(); });
+  EXPECT_EQ(workbench_->sweep()->trouble(), "");
+  EXPECT_EQ(workbench_->sweep()->ended(), 6);
+  const std::string runs = test::file_contents(wish.folder / "runs.csv");
+
+  wish.to = 0.7;
+  if (workbench_->start_sweep(wish)) {
+    until([&] { return !workbench_->sweep()->is_running(); });
+    EXPECT_NE(workbench_->sweep()->trouble(), "");
+  }
+  EXPECT_EQ(test::file_contents(wish.folder / "runs.csv"), runs);
+}
+
+}  // namespace
+}  // namespace tessera::ui
