@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/atomic_file.hpp"
 #include "host/base/log.hpp"

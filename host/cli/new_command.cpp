@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/log.hpp"
 #include "host/cli/commands.hpp"

@@ -1,6 +1,6 @@
 #include "host/results/result_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/engine/simulation/pictures.hpp"
 #include "host/results/exports.hpp"

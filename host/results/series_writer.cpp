@@ -1,6 +1,6 @@
 #include "host/results/series_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/names.hpp"
 

@@ -1,6 +1,5 @@
 #include "host/results/xdmf.hpp"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include "host/base/atomic_file.hpp"

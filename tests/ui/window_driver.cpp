@@ -1,6 +1,6 @@
 #include "tests/ui/window_driver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <sstream>

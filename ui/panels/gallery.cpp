@@ -1,6 +1,6 @@
 #include "ui/panels/gallery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui_stdlib.h>
 
 #include <algorithm>

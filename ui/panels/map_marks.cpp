@@ -1,6 +1,6 @@
 #include "ui/panels/map_marks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

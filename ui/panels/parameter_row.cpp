@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/catalog/model/named_numbers.hpp"
 #include "host/catalog/model/values.hpp"

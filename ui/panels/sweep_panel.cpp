@@ -1,6 +1,6 @@
 #include "ui/panels/sweep_panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "ui/platform/window.hpp"
 
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui_impl_glfw.h>
 
 #include <algorithm>

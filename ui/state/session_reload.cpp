@@ -1,5 +1,5 @@
 // How a session goes on when its plugin is rebuilt, or its equations are edited.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

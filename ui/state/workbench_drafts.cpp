@@ -1,5 +1,5 @@
 // How the text in the editor becomes the model that runs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/formats/text/text_file.hpp"
 #include "host/front/location.hpp"

@@ -1,6 +1,6 @@
 #include "host/catalog/discovery/catalog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

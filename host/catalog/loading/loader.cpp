@@ -1,7 +1,7 @@
 #include "host/catalog/loading/loader.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <boost/dll/shared_library.hpp>

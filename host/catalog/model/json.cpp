@@ -1,6 +1,6 @@
 #include "host/catalog/model/json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "host/catalog/model/named_numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

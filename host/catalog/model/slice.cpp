@@ -1,6 +1,6 @@
 #include "host/catalog/model/slice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/error.hpp"
 #include "host/formats/text/words.hpp"

@@ -1,6 +1,6 @@
 #include "host/catalog/spec/run_spec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/catalog/spec/setting_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "host/catalog/spec/triggers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

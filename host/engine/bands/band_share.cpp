@@ -1,6 +1,6 @@
 #include "host/engine/bands/band_share.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "host/engine/bands/fitting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/memory.hpp"
 #include "host/engine/bands/banded_simulation.hpp"

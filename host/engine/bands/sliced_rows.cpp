@@ -1,6 +1,6 @@
 #include "host/engine/bands/sliced_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <condition_variable>
 #include <mutex>

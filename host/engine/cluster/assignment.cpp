@@ -1,6 +1,6 @@
 #include "host/engine/cluster/assignment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <thread>

@@ -1,6 +1,6 @@
 #include "host/engine/loop/nan_watch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

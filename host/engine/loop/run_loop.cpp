@@ -1,6 +1,6 @@
 #include "host/engine/loop/run_loop.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

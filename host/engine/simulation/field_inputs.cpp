@@ -1,6 +1,6 @@
 #include "host/engine/simulation/field_inputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "host/engine/simulation/gpu.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "host/engine/simulation/host_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

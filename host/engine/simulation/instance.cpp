@@ -1,6 +1,6 @@
 #include "host/engine/simulation/instance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "host/engine/simulation/launch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/engine/simulation/gpu.hpp"
 #include "host/engine/simulation/small_work.hpp"

@@ -1,6 +1,6 @@
 #include "host/engine/simulation/usage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // GML is a list of keys, each followed by a number, a "string" or another list in [ ].
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

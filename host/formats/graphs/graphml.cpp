@@ -1,5 +1,5 @@
 #include <expat.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <memory>

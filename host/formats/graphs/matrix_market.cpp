@@ -1,5 +1,5 @@
 // The entry in row i and column j is an edge from node i to node j.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // libpng compresses on one thread. Here pieces of rows are deflated apart, each ending on a byte,
 // so that one after another they are a single stream.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

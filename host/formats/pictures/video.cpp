@@ -1,6 +1,6 @@
 #include "host/formats/pictures/video.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

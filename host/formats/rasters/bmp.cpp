@@ -1,5 +1,5 @@
 // Windows and OS/2 bitmaps. The small libraries refuse valid ones with run lengths or bit fields.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "host/formats/rasters/decoding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 // NumPy's format: a signature, a version, and a Python dictionary that describes the values after
 // it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,5 +1,5 @@
 // Golly's run-length encoding of patterns, with two states or up to 256.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

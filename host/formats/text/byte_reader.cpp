@@ -1,6 +1,6 @@
 #include "host/formats/text/byte_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>

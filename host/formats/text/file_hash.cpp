@@ -1,6 +1,6 @@
 #include "host/formats/text/file_hash.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/evp.h>
 
 #include <array>

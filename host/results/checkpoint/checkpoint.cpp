@@ -1,7 +1,7 @@
 #include "host/results/checkpoint/checkpoint.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

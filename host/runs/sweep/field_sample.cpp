@@ -1,6 +1,6 @@
 #include "host/runs/sweep/field_sample.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "host/runs/sweep/mean_fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/runs/sweep/mean_series.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

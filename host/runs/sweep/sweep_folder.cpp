@@ -1,6 +1,6 @@
 #include "host/runs/sweep/sweep_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

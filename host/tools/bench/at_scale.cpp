@@ -1,6 +1,6 @@
 #include "host/tools/bench/at_scale.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

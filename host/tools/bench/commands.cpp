@@ -1,6 +1,6 @@
 #include "host/tools/bench/commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstdlib>

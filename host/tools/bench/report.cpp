@@ -1,6 +1,6 @@
 #include "host/tools/bench/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

@@ -1,6 +1,6 @@
 // A check's process writes records, each a letter, a text and a zero byte: what it is about to do,
 // and at last its verdict. So the parent can say where a crash or a hang happened.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "host/tools/check/conformance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/names.hpp"
 #include "host/formats/text/words.hpp"

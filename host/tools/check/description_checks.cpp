@@ -1,5 +1,5 @@
 // What the loader lets pass, but users would trip over.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 // Ranges end in sizes that no machine holds and counts that take days. So each value is tried with
 // little memory and is soon cancelled, and a refusal that gives a reason is as good as a run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

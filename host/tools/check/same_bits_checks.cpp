@@ -1,5 +1,5 @@
 // Each makes one run in two ways, and compares all that can be seen of them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

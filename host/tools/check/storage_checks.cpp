@@ -1,5 +1,5 @@
 // The ways in which a state leaves an instance: as pixels and sums, as a stream, and as bands.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/tools/check/subject.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

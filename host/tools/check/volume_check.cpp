@@ -1,5 +1,5 @@
 // Views and patches of a volume, whole and in bands, against its cells as results store them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -3,7 +3,7 @@
 // loops are unrolled, and an assignment under an `if` keeps the old value elsewhere.
 #include "host/tools/import/formula.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "host/tools/import/keywords.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

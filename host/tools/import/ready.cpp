@@ -1,6 +1,6 @@
 #include "host/tools/import/ready.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "host/tools/import/vtk_image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

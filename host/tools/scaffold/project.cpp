@@ -1,6 +1,6 @@
 #include "host/tools/scaffold/project.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

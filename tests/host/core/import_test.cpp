@@ -1,5 +1,5 @@
 // Patterns are imported and run, and their cells compared with what Ready's rules say.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 // Measures what watching costs a run: the time that the worker takes for it while it is asked for
 // 60 frames a second, against the stepping time of `tessera run`. It needs no display.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
