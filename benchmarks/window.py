@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the window: its start, its frame rate beside a slow model, and its cost when paused.
+"""Times the window: its start, an edit, its frame rate beside slow models, and its cost paused.
 
 Usage: xvfb-run -a -s '-screen 0 1280x720x24' window.py TESSERA. It needs xdotool.
 """
@@ -16,6 +16,8 @@ from pathlib import Path
 
 # One step takes about a second, and leaves a core for the software renderer.
 SLOW_MODEL = "percolation --set size=2048 --set samples=128 --backend cpu --threads 1".split()
+VOLUME = "gray-scott-3d --set size=256 --backend cpu --threads 1".split()
+MODEL_FILE = Path(__file__).parent.parent / "models/brusselator.toml"
 TRIALS = 5
 
 
@@ -23,12 +25,16 @@ class Window:
     def __init__(self, tessera: str, report: Path, arguments: list[str]) -> None:
         report.unlink(missing_ok=True)
         self.report = report
-        environment = {**os.environ, "TESSERA_GUI_REPORT": str(report)}
+        own = {"TESSERA_GUI_REPORT": str(report), "XDG_DATA_HOME": str(report.parent)}
+        environment = {**os.environ, **own}
         self.process = subprocess.Popen([tessera, "gui", *arguments], env=environment)
 
-    def number(self, key: str) -> float:
+    def text(self, key: str) -> str:
         lines = self.report.read_text().splitlines() if self.report.exists() else []
-        return float(dict(line.split("\t", 1) for line in lines).get(key, 0))
+        return dict(line.split("\t", 1) for line in lines).get(key, "")
+
+    def number(self, key: str) -> float:
+        return float(self.text(key) or 0)
 
     def await_a_step(self) -> None:
         while self.number("step") == 0:
@@ -71,9 +77,30 @@ def seconds_to_start(tessera: str, report: Path) -> float:
         return time.monotonic() - start
 
 
-def measure(tessera: str, report: Path) -> dict[str, float]:
-    starts = [seconds_to_start(tessera, report) for _ in range(TRIALS)]
-    with contextlib.closing(Window(tessera, report, SLOW_MODEL)) as window:
+def seconds_for_an_edit(tessera: str, report: Path) -> float:
+    """From a key in a running model's equations until the picture is of the new text."""
+    with contextlib.closing(Window(tessera, report, [str(MODEL_FILE), "--backend=cpu"])) as window:
+        window.await_a_step()
+        subprocess.run(["xdotool", "mousemove", "600", "300", "key", "e"], check=True)
+        time.sleep(1)
+        lines = MODEL_FILE.read_text().splitlines()
+        edited = next(at for at, line in enumerate(lines, 1) if "/dt =" in line)
+        left, top, *_ = window.text(f"box.editor.line.{edited}").split()
+        clicks = f"mousemove {float(left) + 60:.0f} {float(top) + 5:.0f} click 1 sleep 0.5 key End"
+        subprocess.run(["xdotool", *clicks.split(), "type", " + 0.0"], check=True)
+        waits = []
+        for _ in range(TRIALS):
+            time.sleep(1)
+            length, start = window.number("pictured text"), time.monotonic()
+            subprocess.run(["xdotool", "key", "--delay", "0", "1"], check=True)
+            while window.number("pictured text") <= length:
+                time.sleep(0.002)
+            waits.append(time.monotonic() - start)
+        return statistics.median(waits)
+
+
+def beside(tessera: str, report: Path, model: list[str]) -> dict[str, float]:
+    with contextlib.closing(Window(tessera, report, model)) as window:
         window.await_a_step()
         rates: dict[bool, list[float]] = {True: [], False: []}
         for running in [True, False] * TRIALS:
@@ -84,10 +111,19 @@ def measure(tessera: str, report: Path) -> dict[str, float]:
         time.sleep(10)
         paused_share = (window.cpu_seconds() - before) / 10
     return {
+        f"{model[0]}_frame_rate_idle": statistics.median(rates[False]),
+        f"{model[0]}_frame_rate_stepping": statistics.median(rates[True]),
+        f"{model[0]}_share_of_a_core_paused": paused_share,
+    }
+
+
+def measure(tessera: str, report: Path) -> dict[str, float]:
+    starts = [seconds_to_start(tessera, report) for _ in range(TRIALS)]
+    return {
         "seconds_to_first_step": statistics.median(starts),
-        "frame_rate_idle": statistics.median(rates[False]),
-        "frame_rate_stepping": statistics.median(rates[True]),
-        "share_of_a_core_paused": paused_share,
+        "seconds_from_edit_to_picture": seconds_for_an_edit(tessera, report),
+        **beside(tessera, report, SLOW_MODEL),
+        **beside(tessera, report, VOLUME),
     }
 
 
