@@ -99,7 +99,8 @@ void SweepBoard::read_results() {
   const std::filesystem::path file = folder_ / "runs.csv";
   std::error_code ignored;
   if (!exists(file, ignored)) return;
-  const host::Table table = host::read_table(file, {.keeps_case = true, .may_be_large = true});
+  const host::Table table =
+      host::read_table({.file = file}, {.keeps_case = true, .may_be_large = true});
   const std::vector<std::string>& columns = table.columns;
   const size_t replica = place_among(columns, "replica");
   const size_t steps = place_among(columns, "steps");
