@@ -35,6 +35,10 @@ class Bench : public testing::Test {
               std::filesystem::copy_options::overwrite_existing);
   }
 
+  void install_equations() const {
+    copy_file(test::plugin_file("equations"), folder_ / "plugins/equations.so");
+  }
+
   void launch(const host::RunSpec& spec, uint64_t snapshot_budget = 1 << 20) {
     workbench_ = std::make_unique<Workbench>(
         host::WindowLaunch{.spec = spec,

@@ -9,6 +9,8 @@ using testing::HasSubstr;
 
 class Editing : public Bench {
  protected:
+  Editing() { install_equations(); }
+
   void begin(const std::string& text) {
     const std::filesystem::path file = folder_.write("mine.toml", text);
     launch({.model = "mine", .source = {file, text}});

@@ -17,6 +17,7 @@ TEST_F(Sweeping, AFolderOfTheCommandLineOpensWithItsCurvesAndItsRuns) {
       test::run_tessera({"sweep", file, "--vary", "a=1,2,4", "--vary", "b=10,-10", "--replicas",
                          "2", "--steps", "5", "--backend", "cpu", "--out", out});
   ASSERT_TRUE(result.succeeded()) << result.errors;
+  install_equations();
   launch({.model = "ink"});
   workbench_->open(out);
   until([&] { return workbench_->sweep() && workbench_->sweep()->is_complete(); });

@@ -47,8 +47,11 @@ TEST(WindowTasks, EquationsAreEditedBesideTheirPictureAndTheRunReplays) {
   });
   window.enter("timeline.step", "12");
   window.await("observable.mean_u", "6");
-  window.await_color(window.spot("grid", 0.25), white);
-  window.await_color(window.spot("grid", 0.75), black);
+  // Between the lines that part the cells.
+  const Spot left = window.spot("grid", 4.5 / 16, 8.5 / 16);
+  const Spot right = window.spot("grid", 12.5 / 16, 8.5 / 16);
+  window.await_color(left, white);
+  window.await_color(right, black);
 
   window.enter("editor.offer.value", "2");
   window.click("editor.offer");
@@ -56,7 +59,7 @@ TEST(WindowTasks, EquationsAreEditedBesideTheirPictureAndTheRunReplays) {
   window.await("box.parameter.k.slider");
   window.enter("timeline.step", "17");
   window.await("observable.mean_u", "18.5");
-  window.await_color(window.spot("grid", 0.75), white);
+  window.await_color(right, white);
   EXPECT_EQ(window.value("editor.mistake"), "");
 
   const std::string hash = window.await("hash");
@@ -230,7 +233,7 @@ TEST(WindowTasks, RunsArePinnedAndSweptAndAPointOpensItsRun) {
     window.await("shown step", "10");
     EXPECT_THAT(file_contents(folder / "mine-a/runs.csv"), HasSubstr(window.await("hash")));
   }
-  WindowDriver window(folder, {"mine-a"});
+  WindowDriver window(folder, {"mine-a/"});
   window.await("sweep", "12 of 12 runs, complete");
   EXPECT_NEAR(window.number(point), std::stod(mean_and_error), 1e-5);
 }

@@ -36,6 +36,10 @@ const CatalogEntry& Catalog::find(const std::string& name) const {
     throw bad_input(
         fmt::format("there is no model {}; did you mean the file {}.toml?", excerpt(name), name));
   }
+  if (std::filesystem::exists(name + "/run.toml", ignored)) {
+    throw bad_input(
+        fmt::format("there is no model {}; did you mean the folder {}/?", excerpt(name), name));
+  }
   std::vector<std::string> names;
   for (const CatalogEntry& entry : models) names.push_back(entry.model.name);
   throw bad_input(fmt::format("there is no model {}; {}", excerpt(name), suggest(name, names)));
