@@ -13,7 +13,7 @@ class Editing : public Bench {
 
   void begin(const std::string& text) {
     const std::filesystem::path file = folder_.write("mine.toml", text);
-    launch({.model = "mine", .source = {file, text}});
+    launch({.model = file, .source = {file, text}});
   }
 
   void type_in_place_of(const std::string& before, const std::string& after) {
