@@ -1,12 +1,14 @@
 #include "ui/state/library.hpp"
-#include "host/front/location.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "host/front/location.hpp"
+
 namespace tessera::ui {
 namespace {
 
+constexpr double seconds_between_looks = 1;
 constexpr std::chrono::milliseconds idle_pause{50};
 // An editor saves at once, while a linker may write with pauses.
 constexpr std::chrono::milliseconds model_file_pause{10};
@@ -23,7 +25,17 @@ void PluginWatch::add_file(const std::filesystem::path& file) {
   unread_ = true;
 }
 
+bool PluginWatch::is_due() const {
+  const auto has_changed = [this](const std::filesystem::path& file) {
+    const auto seen = std::ranges::find(seen_, file, &decltype(seen_)::value_type::first);
+    return host::stamp_of(file) != (seen == seen_.end() ? host::FileStamp{} : seen->second);
+  };
+  return unread_ || since_look_.seconds() > seconds_between_looks ||
+         std::ranges::any_of(extra_files_, has_changed);
+}
+
 std::optional<host::Catalog> PluginWatch::look() {
+  since_look_ = {};
   std::vector<std::filesystem::path> files = extra_files_;
   for (const std::filesystem::path& file : host::plugin_files_in(folders_)) {
     if (std::find(files.begin(), files.end(), file) == files.end()) files.push_back(file);
@@ -83,7 +95,7 @@ void Library::keep_watching() {
     lock.unlock();
     std::optional<host::Catalog> catalog;
     try {
-      catalog = watch_.look();
+      if (watch_.is_due()) catalog = watch_.look();
     } catch (const std::exception& error) {
       catalog =
           host::Catalog{.failures = {{.path = "the plugin folders", .failure = error.what()}}};

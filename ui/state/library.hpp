@@ -7,6 +7,7 @@
 #include <optional>
 #include <thread>
 
+#include "host/base/timing.hpp"
 #include "host/catalog/discovery/catalog.hpp"
 
 namespace tessera::ui {
@@ -20,7 +21,10 @@ class PluginWatch {
   void add_file(const std::filesystem::path& file);
   /// None if nothing has changed. A file is read only once it has stopped changing.
   [[nodiscard]] std::optional<host::Catalog> look();
-  /// How long to wait for the next look.
+  /// The folders are looked at seldom, since a paused window should cost nothing, but an added
+  /// file as soon as it changes.
+  [[nodiscard]] bool is_due() const;
+  /// How long to wait before asking that again.
   [[nodiscard]] std::chrono::milliseconds pause() const { return pause_; }
 
  private:
@@ -29,6 +33,7 @@ class PluginWatch {
   std::vector<std::pair<std::filesystem::path, host::FileStamp>> seen_;
   std::vector<host::PluginFile> probed_;
   std::chrono::milliseconds pause_{50};
+  host::Stopwatch since_look_;
   bool first_look_ = true;
   bool unread_ = true;
 };

@@ -47,11 +47,7 @@ void Workbench::take_draft_of(const host::ModelText& source, bool is_recorded) {
   take_draft(Draft(source, is_recorded     ? Home::none
                            : is_in_gallery ? Home::gallery
                                            : Home::own_file));
-  const auto is_its = [&](const host::CatalogEntry& entry) {
-    return entry.origin() == source.file;
-  };
-  if (draft_->home() == Home::own_file && std::ranges::none_of(catalog_.models, is_its))
-    library_.add_file(source.file);
+  if (draft_->home() == Home::own_file) library_.add_file(source.file);
 }
 
 void Workbench::take_draft(std::optional<Draft> draft) {
