@@ -137,8 +137,8 @@ void part_neighbours(std::vector<Spot>& spots) {
     for (uint32_t node = 0; node < spots.size(); ++node) {
       Spot& spot = spots[node];
       for (int near = 0; near < 9; ++near) {
-        const auto& met =
-            cells[index(spot.y + (near / 3 - 1)) * side + index(spot.x + near % 3 - 1)];
+        const int down = near / 3 - 1;
+        const auto& met = cells[index(spot.y + down) * side + index(spot.x + near % 3 - 1)];
         for (const uint32_t other : std::span(met).last(std::min(met.size(), most_met))) {
           if (std::hypot(spot.x - spots[other].x, spot.y - spots[other].y) < 1)
             move_both(spot, spots[other], 1, 0.7F);

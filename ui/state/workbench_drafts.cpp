@@ -38,7 +38,7 @@ void Workbench::duplicate(const host::ModelDescriptor& model) {
 
 void Workbench::take_draft_of(const host::ModelText& source, bool is_recorded) {
   if (source.empty()) return take_draft(std::nullopt);
-  if (draft_ && draft_->source() == source) return take_draft(*std::exchange(draft_, std::nullopt));
+  if (draft_ && draft_->source() == source) return take_draft(std::exchange(draft_, std::nullopt));
   const bool is_in_gallery =
       !catalog_.folders.empty() &&
       std::filesystem::path(source.file).parent_path() == catalog_.folders.back() &&

@@ -19,8 +19,9 @@ struct Remarks {
 
   /// Calls tell(level, sentence) for each, with the file's name in front.
   void tell_of(const std::string& file, const LogSink& tell = log) const {
-    for (const std::string& sentence : notes) tell(LogLevel::note, file + ": " + sentence);
-    for (const std::string& sentence : warnings) tell(LogLevel::warning, file + ": " + sentence);
+    const std::string prefix = file + ": ";
+    for (const std::string& sentence : notes) tell(LogLevel::note, prefix + sentence);
+    for (const std::string& sentence : warnings) tell(LogLevel::warning, prefix + sentence);
   }
 };
 
