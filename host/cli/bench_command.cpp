@@ -102,6 +102,10 @@ void attempt(BenchRow& row, const std::function<void()>& work) {
   }
 }
 
+void add_remark(BenchRow& row, const std::string& remark) {
+  row.remark += (row.remark.empty() ? "" : "; ") + remark;
+}
+
 void compare_with_baseline(const BenchJob& job, Setup setup, const Measurement& measurement,
                            BenchRow& row) {
   const std::optional<Workload> baseline = baseline_of(job.model, job.workload);
@@ -110,8 +114,7 @@ void compare_with_baseline(const BenchJob& job, Setup setup, const Measurement& 
   const double share = measurement.updates_per_second() /
                        measure_at_scale(job.model, *baseline, setup).updates_per_second();
   row.share_of_baseline = share;
-  row.remark +=
-      fmt::format("{}{:.0f}% of {}", row.remark.empty() ? "" : "; ", 100 * share, baseline->name);
+  add_remark(row, fmt::format("{:.0f}% of {}", 100 * share, baseline->name));
 }
 
 void time_job(const BenchJob& job, const std::vector<unsigned>& thread_counts,
@@ -131,8 +134,11 @@ void time_job(const BenchJob& job, const std::vector<unsigned>& thread_counts,
       row.measurement = measurement;
       if (row.remark.empty()) row.remark = measurement.kernels;
       show_status_line(fmt::format("checking {}, {}", row.model, job.workload.name));
-      if (!plain) plain = plain_hash_at_scale(job.model, job.workload, job.setup);
-      row.plain_hash = plain;
+      const std::optional<Workload> part = part_to_check(job.workload, measurement);
+      if (part) add_remark(row, fmt::format("hashes compared after {} steps", part->steps));
+      if (!plain) plain = plain_hash_at_scale(job.model, part.value_or(job.workload), job.setup);
+      row.equals_plain =
+          plain == (part ? measure_at_scale(job.model, *part, setup) : measurement).hash;
       compare_with_baseline(job, setup, measurement, row);
     });
     report.add(std::move(row));

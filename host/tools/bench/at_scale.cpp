@@ -70,6 +70,16 @@ uint64_t plain_hash_at_scale(const LoadedModel& model, const Workload& workload,
   return sweep_once(model, workload, options).hash;
 }
 
+std::optional<Workload> part_to_check(const Workload& workload, const Measurement& measurement) {
+  constexpr uint64_t most_updates = 10'000'000'000;
+  Workload part = workload;
+  part.steps = 1 + most_updates / std::max<uint64_t>(measurement.updates_per_step, 1);
+  part.timings = 1;
+  if (workload.backend != Backend::cpu || workload.runs != 0 || part.steps >= measurement.steps)
+    return std::nullopt;
+  return part;
+}
+
 std::optional<Workload> baseline_of(const LoadedModel& model, const Workload& workload) {
   if (workload.baseline.empty()) {
     Workload simpler = workload;

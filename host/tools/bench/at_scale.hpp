@@ -17,6 +17,10 @@ namespace tessera::host {
 [[nodiscard]] uint64_t plain_hash_at_scale(const LoadedModel& model, const Workload& workload,
                                            const Setup& setup);
 
+/// The first steps of a workload so long that the CPU's plain path would take many minutes.
+[[nodiscard]] std::optional<Workload> part_to_check(const Workload& workload,
+                                                    const Measurement& measurement);
+
 /// What the workload's rate is compared with, if anything.
 [[nodiscard]] std::optional<Workload> baseline_of(const LoadedModel& model,
                                                   const Workload& workload);

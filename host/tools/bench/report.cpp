@@ -60,10 +60,6 @@ void add_figures(Json& json, const Measurement& measurement, std::optional<doubl
 
 }  // namespace
 
-bool BenchRow::hash_differs() const {
-  return measurement && plain_hash && measurement->hash != *plain_hash;
-}
-
 void BenchReport::print(const std::string& line) const {
   show_status_line("");
   std::FILE* stream = json_ ? stderr : stdout;
@@ -91,7 +87,7 @@ std::string BenchReport::figures(const BenchRow& row) {
   if (!row.measurement) return (row.failed ? " FAILED: " : " skipped: ") + row.remark;
   const Measurement& measurement = *row.measurement;
   const std::optional<double> limit = one_pass_limit(row);
-  const char* verdict = !row.plain_hash ? "unchecked" : row.hash_differs() ? "DIFFERS" : "equal";
+  const char* verdict = !row.equals_plain ? "unchecked" : row.hash_differs() ? "DIFFERS" : "equal";
   return figure_columns(figure(measurement.updates_per_second() / giga), figure(limit),
                         figure(ratio_to(limit, measurement)),
                         figure(per_update(measurement.memory_bytes, measurement)),
@@ -129,7 +125,7 @@ void BenchReport::print_json() {
     if (row.measurement) {
       add_figures(item, *row.measurement, one_pass_limit(row));
       if (row.share_of_baseline) item["share_of_baseline"] = *row.share_of_baseline;
-      item["equals_plain"] = row.plain_hash ? Json(!row.hash_differs()) : Json();
+      item["equals_plain"] = row.equals_plain ? Json(*row.equals_plain) : Json();
     }
     json["rows"].push_back(std::move(item));
   }

@@ -14,12 +14,12 @@ struct BenchRow {
   Workload workload;
   unsigned threads = 0;
   std::optional<Measurement> measurement;  ///< none if the row was skipped or failed
-  std::optional<uint64_t> plain_hash;      ///< none if it could not be had
+  std::optional<bool> equals_plain;        ///< none if that could not be told
   std::string remark;                      ///< why either is missing, or anything else to say
   bool failed = false;
   std::optional<double> share_of_baseline;
 
-  [[nodiscard]] bool hash_differs() const;
+  [[nodiscard]] bool hash_differs() const { return equals_plain == false; }
 };
 
 /// Prints each row as it comes: on standard output, or with `json` on standard error, in which case

@@ -1,3 +1,4 @@
+#include "host/tools/bench/at_scale.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {
@@ -30,6 +31,13 @@ TEST_F(Bench, AHashThatDiffersFromThePlainPathsFailsTheCommand) {
       tessera({"bench", "counter", "--only", "small", "--threads", "1", "--set", "fault=cheats"});
   EXPECT_EQ(result.exit_status, 1);
   EXPECT_THAT(result.output, AllOf(HasSubstr("DIFFERS"), Not(HasSubstr("vast"))));
+}
+
+TEST(PlainCheck, OfALongRunOnTheCpuTakesItsFirstSteps) {
+  const Measurement long_run{.steps = 15'000, .updates_per_step = 100'000'000};
+  EXPECT_EQ(part_to_check({.steps = 1'000'000}, long_run).value_or(Workload{}).steps, 101);
+  EXPECT_FALSE(part_to_check({.backend = Backend::cuda, .steps = 1'000'000}, long_run));
+  EXPECT_FALSE(part_to_check({.steps = 1'000'000}, {.steps = 90, .updates_per_step = 100'000'000}));
 }
 
 TEST_F(Bench, ModelsWithoutWorkloadsGetOne) {
