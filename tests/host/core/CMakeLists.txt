@@ -20,5 +20,5 @@ tessera_add_test(host
   SOURCES base_test.cpp bench_test.cpp command_test.cpp descriptors_test.cpp import_test.cpp
     inputs_test.cpp loader_test.cpp results_test.cpp run_file_test.cpp run_loop_test.cpp run_test.cpp shapes_test.cpp
     simulation_test.cpp values_test.cpp
-  LIBRARIES tessera_cli tessera_import tessera_test_support
+  LIBRARIES tessera_bench tessera_cli tessera_import tessera_test_support
   NEEDS ${needed} epidemic equations mock_driver percolation wildfire)
