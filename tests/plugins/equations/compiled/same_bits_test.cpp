@@ -148,11 +148,13 @@ TEST(SlowNvrtc, MakesStripsForAnOldGpuAndForOneThatItDoesNotKnow) {
 class SlowNvrtcOnRandomModels : public RandomModels {};
 
 TEST_P(SlowNvrtcOnRandomModels, MakesEveryPart) {
-  const equations::Nvrtc nvrtc(read_program(random_.file, "random.toml"), 90);
+  const auto program = read_program(random_.file, "random.toml");
+  const equations::Nvrtc nvrtc(program, 90);
   std::vector<int> places;
   for (std::size_t part = 0; part < nvrtc.recipes().size(); ++part)
     std::ranges::copy(places_in(nvrtc.compile(part, {})), std::back_inserter(places));
-  EXPECT_THAT(places, testing::IsSupersetOf({lattice::kDeriveKernel, lattice::kFirstPlainKernel}));
+  EXPECT_THAT(places, testing::Contains(lattice::kFirstPlainKernel));
+  EXPECT_EQ(std::ranges::count(places, lattice::kDeriveKernel), program.derived.empty() ? 0 : 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seed, SlowNvrtcOnRandomModels, testing::Range(0U, 12U));
