@@ -34,6 +34,7 @@ std::string last_cause() {
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take, &cause);
+  H5Eclear2(H5E_DEFAULT);  // or its texts leak when the thread ends
   constexpr std::string_view marker = "error message = '";
   const size_t found = cause.find(marker);
   if (found == std::string::npos) return cause;
@@ -81,7 +82,7 @@ int64_t value_count(const Handle& attribute) {
 Handle::~Handle() {
   if (id_ < 0) return;
   const auto turn = take_turn();
-  H5Idec_ref(id_);
+  if (H5Idec_ref(id_) < 0) H5Eclear2(H5E_DEFAULT);
 }
 
 int64_t Object::checked(int64_t result, const Context& context) {
