@@ -154,7 +154,7 @@ TEST_F(Folder, ARunThatItsModelStopsKeepsEveryRowBeforeThatStep) {
   environment_.clear();
   const std::string errors = errors_of(run + "out --video a.mkv --frames 200", 1);
   EXPECT_GT(file_size(folder_ / "a.mkv"), 0);
-  const uint64_t step = std::stoull(errors.substr(errors.find("at step ") + 8));
+  const uint64_t step = std::stoull(errors.substr(errors.rfind("at step ") + 8));
   EXPECT_THAT(record_in("out").failure, HasSubstr("diverg"));
   EXPECT_EQ(record_in("out").steps_done, step - 1);
   succeed(fmt::format("{}short --steps {}", run, step - 1));
