@@ -33,10 +33,31 @@ TEST_F(Sweeping, AFolderOfTheCommandLineOpensWithItsCurvesAndItsRuns) {
   EXPECT_NEAR(point.error, std::abs(point.runs[0].second - point.runs[1].second) / 2, 1e-9);
 
   workbench_->open_swept_run(point.runs[1].first);
-  until([&] { return session().model().name == "walk" && session().status().step == 5; });
+  until([&] { return !workbench_->chores().is_busy(); });
   EXPECT_EQ(rest(), test::headless_hash({file, "--set", "a=4", "--set", "b=-10", "--replica", "1",
                                          "--steps", "5"}));
   EXPECT_NEAR(session().status().scalars.at(0), point.runs[1].second, 1e-4);
+}
+
+TEST_F(Sweeping, WhatWasAskedForLastStaysOpenHoweverLongTheEarlierTakes) {
+  const std::string file = folder_.write("count.toml", "[model]\nequations = 'next(u) = u + 1'\n");
+  const std::string out = folder_ / "swept";
+  const host::ProcessResult result = test::run_tessera(
+      {"sweep", file, "--replicas", "2", "--steps", "1", "--backend", "cpu", "--out", out});
+  ASSERT_TRUE(result.succeeded()) << result.errors;
+  install_equations();
+  launch({.model = "ink"});
+  const auto settled_model = [&] {
+    until([&] { return !workbench_->chores().is_busy(); });
+    return session().model().name;
+  };
+  for (const std::string& slow : {file, out}) {
+    workbench_->open(slow);
+    workbench_->choose("ink");
+    EXPECT_EQ(settled_model(), "ink") << slow;
+    workbench_->open(slow);
+    EXPECT_EQ(settled_model(), "count") << slow;
+  }
 }
 
 TEST_F(Sweeping, AStoppedSweepGoesOnAndAnotherOneNeverTakesItsFolder) {

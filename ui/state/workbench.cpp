@@ -128,7 +128,7 @@ void Workbench::open(const std::filesystem::path& path) {
                     "(.so). Give other files to a parameter or an input.",
                     path.filename().string()));
   }
-  chores_.start([this, path, is_folder] {
+  prepare_opening([this, path, is_folder] {
     const host::RunSpec spec = host::read_run_file(is_folder ? path / "run.toml" : path);
     const bool is_sweeps_record =
         spec.sweep.replicas && !spec.record.plugin_version.empty() && path.filename() == "run.toml";
@@ -136,6 +136,16 @@ void Workbench::open(const std::filesystem::path& path) {
                                          : is_sweeps_record ? absolute(path).parent_path()
                                                             : "";
     return [=, this] { open_spec({.spec = spec, .result_folder = folder, .pace = {true}}); };
+  });
+}
+
+// Chores end in any order, but what was asked for last must be what stays open.
+void Workbench::prepare_opening(const std::function<Chores::Sequel()>& work) {
+  has_started_ = true;
+  chores_.start([this, work, opening = ++latest_opening_] {
+    return [this, opening, sequel = work()] {
+      if (opening == latest_opening_) sequel();
+    };
   });
 }
 
@@ -153,10 +163,11 @@ void Workbench::start(const SessionStart& how) {
   try {
     if (source.empty()) {
       const host::CatalogEntry& entry = catalog_.find(how.spec.model);
+      ++latest_opening_;
       start_entry(entry, how);
       return take_draft_of(entry.model.source, false);
     }
-    chores_.start([=, this, language = catalog_.language_for(source)] {
+    prepare_opening([=, this, language = catalog_.language_for(source)] {
       const host::PluginFile file =
           host::probe_texts({source}, language, host::own_installation()).front();
       if (file.models.empty() && is_recorded)
@@ -169,7 +180,6 @@ void Workbench::start(const SessionStart& how) {
         if (file.models.empty()) draft_->mistake = read_mistake(file.failure);
       };
     });
-    has_started_ = true;
   } catch (const host::Error& error) {
     notices_.warn(error.what());
   }
@@ -183,8 +193,7 @@ void Workbench::start_entry(const host::CatalogEntry& entry, SessionStart how) {
 }
 
 void Workbench::open_sweep(const host::RunSpec& spec, const std::filesystem::path& folder) {
-  has_started_ = true;
-  chores_.start([=, this] {
+  prepare_opening([=, this] {
     const auto board = std::make_shared<SweepBoard>(spec, folder);
     board->read_results();
     return [=, this] {

@@ -51,6 +51,7 @@ class Workbench {
   void open_swept_run(uint64_t run);
 
  private:
+  void prepare_opening(const std::function<Chores::Sequel()>& work);
   void open_spec(const SessionStart& how);
   void open_sweep(const host::RunSpec& spec, const std::filesystem::path& folder);
   void start(const SessionStart& how);
@@ -72,6 +73,7 @@ class Workbench {
   std::filesystem::path dropped_plugin_;
   std::optional<double> first_speed_;  ///< the command line's
   bool has_started_ = false;           ///< or is about to
+  uint64_t latest_opening_ = 0;
   host::Catalog catalog_;
   std::unique_ptr<Session> session_;
   std::shared_ptr<SweepBoard> sweep_;
