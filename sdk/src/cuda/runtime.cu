@@ -162,7 +162,7 @@ void DeviceFree::operator()(void* memory) const {
     if (bytes <= kLargestShelvedBlock && device_blocks.put(handle, bytes, memory)) return;
     check(is_pooled(*stream, bytes) ? cudaFreeAsync(memory, handle) : cudaFree(memory),
           "freeing memory");
-  } catch (const Error&) {
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // The context is dead, and its memory is gone with it.
   }
 }
