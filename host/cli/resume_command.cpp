@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "host/catalog/spec/run_file.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/run_command.hpp"
 #include "host/cli/run_options.hpp"

@@ -64,7 +64,7 @@ RunSpec spec_named(const std::string& argument) {
   if (!names_a_file(argument)) return {argument};
   const std::filesystem::path path = argument;
   std::error_code ignored;
-  return read_run_file(is_directory(path, ignored) ? path / "run.toml" : path);
+  return read_run_file(is_directory(path, ignored) ? path / record_name : path);
 }
 
 LoadedModel read_model_of(const Arguments& arguments, const RunSpec& spec) {

@@ -6,7 +6,6 @@
 
 namespace tessera::host {
 
-inline constexpr const char* record_name = "run.toml";
 inline constexpr const char* checkpoint_name = "checkpoint.h5";
 inline constexpr const char* journal_name = "sweep.journal";
 /// Each is followed by the run's id.

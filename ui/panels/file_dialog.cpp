@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/catalog/model/values.hpp"
+#include "host/catalog/spec/run_file.hpp"
 #include "host/formats/text/words.hpp"
 #include "ui/platform/imgui_compat.hpp"
 #include "ui/widgets/controls.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 bool holds_results(const std::filesystem::path& folder) {
   std::error_code ignored;
-  return exists(folder / "run.toml", ignored);
+  return exists(folder / host::record_name, ignored);
 }
 
 }  // namespace

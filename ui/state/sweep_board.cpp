@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/base/names.hpp"
+#include "host/catalog/spec/run_file.hpp"
 #include "host/formats/text/byte_reader.hpp"
 #include "host/formats/text/table.hpp"
 #include "host/formats/text/words.hpp"
@@ -81,7 +82,7 @@ SweepBoard::SweepBoard(host::RunSpec spec, std::filesystem::path folder)
     keys_.push_back(key_of("scenario", host::names_of(sweep.scenarios)));
   for (const host::SweepAxis& axis : sweep.vary) {
     if (axis.values.empty())
-      throw host::bad_file(folder_ / "run.toml",
+      throw host::bad_file(folder_ / host::record_name,
                            "a sweep's record lists the values of " + axis.name);
     keys_.push_back(key_of(axis.name, axis.values));
   }

@@ -77,7 +77,7 @@ void Workbench::adopt(host::Catalog catalog) {
   }
   if (draft_) return follow_draft();
   if (!session_) {
-    if (!catalog_.models.empty() && !has_started_) choose(showpiece(catalog_).model.name);
+    if (!catalog_.models.empty() && latest_opening_ == 0) choose(showpiece(catalog_).model.name);
   } else if (const host::CatalogEntry* entry = entry_named(catalog_, session_->model().name)) {
     const host::CatalogEntry& running = session_->entry();
     if (entry->model.source.empty() &&
@@ -129,9 +129,9 @@ void Workbench::open(const std::filesystem::path& path) {
                     path.filename().string()));
   }
   prepare_opening([this, path, is_folder] {
-    const host::RunSpec spec = host::read_run_file(is_folder ? path / "run.toml" : path);
-    const bool is_sweeps_record =
-        spec.sweep.replicas && !spec.record.plugin_version.empty() && path.filename() == "run.toml";
+    const host::RunSpec spec = host::read_run_file(is_folder ? path / host::record_name : path);
+    const bool is_sweeps_record = spec.sweep.replicas && !spec.record.plugin_version.empty() &&
+                                  path.filename() == host::record_name;
     const std::filesystem::path folder = is_folder          ? absolute(path)
                                          : is_sweeps_record ? absolute(path).parent_path()
                                                             : "";
@@ -141,7 +141,6 @@ void Workbench::open(const std::filesystem::path& path) {
 
 // Chores end in any order, but what was asked for last must be what stays open.
 void Workbench::prepare_opening(const std::function<Chores::Sequel()>& work) {
-  has_started_ = true;
   chores_.start([this, work, opening = ++latest_opening_] {
     return [this, opening, sequel = work()] {
       if (opening == latest_opening_) sequel();
@@ -163,8 +162,8 @@ void Workbench::start(const SessionStart& how) {
   try {
     if (source.empty()) {
       const host::CatalogEntry& entry = catalog_.find(how.spec.model);
-      ++latest_opening_;
       start_entry(entry, how);
+      ++latest_opening_;
       return take_draft_of(entry.model.source, false);
     }
     prepare_opening([=, this, language = catalog_.language_for(source)] {

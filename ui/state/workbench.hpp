@@ -72,8 +72,7 @@ class Workbench {
   std::optional<host::WindowLaunch> launch_;  ///< until the first catalog has come
   std::filesystem::path dropped_plugin_;
   std::optional<double> first_speed_;  ///< the command line's
-  bool has_started_ = false;           ///< or is about to
-  uint64_t latest_opening_ = 0;
+  uint64_t latest_opening_ = 0;        ///< 0 until a model has started, or is about to
   host::Catalog catalog_;
   std::unique_ptr<Session> session_;
   std::shared_ptr<SweepBoard> sweep_;

@@ -7,6 +7,7 @@
 #include "host/base/error.hpp"
 #include "host/base/log.hpp"
 #include "host/base/names.hpp"
+#include "host/catalog/spec/run_file.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
@@ -36,7 +37,7 @@ const CatalogEntry& Catalog::find(const std::string& name) const {
     throw bad_input(
         fmt::format("there is no model {}; did you mean the file {}.toml?", excerpt(name), name));
   }
-  if (std::filesystem::exists(name + "/run.toml", ignored)) {
+  if (std::filesystem::exists(name + "/" + record_name, ignored)) {
     throw bad_input(
         fmt::format("there is no model {}; did you mean the folder {}/?", excerpt(name), name));
   }

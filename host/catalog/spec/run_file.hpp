@@ -9,6 +9,8 @@
 namespace tessera::host {
 
 inline constexpr int64_t run_file_format = 1;
+/// The run file in a result folder.
+inline constexpr const char* record_name = "run.toml";
 
 /// A bare word is a model's name, even where a folder or file is called so.
 [[nodiscard]] bool names_a_file(const std::string& model);
