@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tessera VERSION 1.0.0 LANGUAGES C CXX
+project(tessera VERSION 1.1.0 LANGUAGES C CXX
   DESCRIPTION "A workbench for simulations on lattices and networks")
 
 include(cmake/BuildSettings.cmake)
