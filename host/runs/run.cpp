@@ -166,14 +166,18 @@ void Run::restore(const Checkpoint& checkpoint, bool allow_changed_plugin) {
                    checkpoint.spec().record.triggers);
 }
 
-// Repeats the run up to the checkpoint, or as far as is worth it.
+// Repeats the run up to the checkpoint, or as far as is worth it. The spec cannot repeat an
+// assignment to a field, so it stops before the first.
 std::optional<uint64_t> Run::first_difference_from(const Checkpoint& checkpoint) {
   const InstanceInfo& info = simulation_->info();
-  const uint64_t reach = std::min(checkpoint.header().step, steps_worth_repeating(*simulation_));
+  if (written_at_ == 0U) return std::nullopt;
+  const uint64_t reach = std::min({checkpoint.header().step, steps_worth_repeating(*simulation_),
+                                   written_at_.value_or(never) - 1});
   uint64_t row_step = 0;
   std::optional<std::vector<double>> row;
   checkpoint.replay_series(info.scalar_observables().size(), [&](uint64_t step, auto scalars) {
-    if (step > reach) return;
+    // Python may have made a change after it took the row of that step.
+    if (step > reach || std::ranges::binary_search(spec_.changes, step, {}, &Change::step)) return;
     row_step = step;
     row.emplace(scalars.begin(), scalars.end());
   });
