@@ -1,20 +1,30 @@
-# Nothing in abi_1_0 may ever be edited, and its plugin sees no current header.
-set(frozen_headers ${CMAKE_CURRENT_SOURCE_DIR}/abi_1_0/include)
-add_library(frozen_1_0 MODULE abi_1_0/plugin.c)
-target_include_directories(frozen_1_0 PRIVATE ${frozen_headers})
-set_target_properties(frozen_1_0 PROPERTIES PREFIX "")
+# Nothing in abi_* or results_* may ever be edited, and their plugins see no current header.
+set(layouts)
+set(frozen_plugins)
+foreach(release 1_0 1_1)
+  set(frozen_headers ${CMAKE_CURRENT_SOURCE_DIR}/abi_${release}/include)
+  add_library(frozen_${release} MODULE abi_${release}/plugin.c)
+  target_include_directories(frozen_${release} PRIVATE ${frozen_headers})
+  set_target_properties(frozen_${release} PROPERTIES PREFIX "")
+  list(APPEND frozen_plugins frozen_${release})
 
-add_library(frozen_layout OBJECT layout.c)
-target_include_directories(frozen_layout PRIVATE ${frozen_headers})
-target_compile_definitions(frozen_layout PRIVATE LAYOUT=frozen_layout)
+  foreach(layout frozen_layout_${release} current_layout_${release})
+    add_library(${layout} OBJECT layout.c)
+    target_compile_definitions(${layout} PRIVATE
+      LAYOUT=${layout} MEMBERS="abi_${release}/members.inc")
+    list(APPEND layouts ${layout})
+  endforeach()
+  target_include_directories(frozen_layout_${release} PRIVATE ${frozen_headers})
+  target_link_libraries(current_layout_${release} PRIVATE tessera::plugin_api)
 
-add_library(current_layout OBJECT layout.c)
-target_link_libraries(current_layout PRIVATE tessera::plugin_api)
-target_compile_definitions(current_layout PRIVATE LAYOUT=current_layout)
+  # Beside the test, so that a copied build still finds them.
+  file(COPY results_${release} DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()
+
+# Packed, since a series lies outside its checkpoint only beyond 256 KiB.
+file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/results_1_1/killed.tar.gz
+  DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/results_1_1)
 
 tessera_add_test(compatibility SOURCES abi_test.cpp results_test.cpp
-  LIBRARIES current_layout frozen_layout tessera_model_run
-  NEEDS tessera frozen_1_0 epidemic fire gray-scott laser percolation wildfire)
-
-# Beside the test, so that a copied build still finds them. They may never be edited either.
-file(COPY results_1_0 DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  LIBRARIES ${layouts} tessera_model_run tessera_worker
+  NEEDS tessera ${frozen_plugins} epidemic equations fire flow gray-scott laser percolation wildfire)

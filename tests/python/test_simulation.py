@@ -12,6 +12,7 @@ import pytest
 
 import tessera
 from tessera import InputError, RunError, Simulation
+from tessera._model import BIN
 
 
 def small(model):
@@ -210,9 +211,30 @@ def test_a_model_file_is_read_again_when_it_changes(growth, monkeypatch, tmp_pat
     assert pickle.loads(pickle.dumps(growth)).fields["u"].unit == "mol"
 
 
-def test_folders_of_the_first_release_open_and_resume():
-    frozen = Path(__file__).parents[1] / "compatibility/results_1_0"
-    checkpoints = sorted(frozen.rglob("checkpoint.h5"))
+@pytest.mark.parametrize("last_change", ["write at the start", "write", "paint"])
+def test_a_steered_folder_resumes_with_another_build_of_its_plugin(
+    last_change, command, tmp_path, monkeypatch
+):
+    sim = Simulation("gray-scott", parameters={"size": 8}, every=5, backend="cpu")
+    if last_change == "write at the start":
+        sim["v"] = 0.1
+    sim.run(5)
+    sim.paint("v", 0.5, x=1, y=1)
+    sim.step(2)
+    if last_change == "write":
+        sim["v"] = 0.1
+    sim.save("saved")
+    sim.step(3)
+    Path("rebuilt.so").write_bytes((BIN.parent / "plugins/gray-scott.so").read_bytes() + b"\0")
+    monkeypatch.setenv("TESSERA_PLUGIN_PATH", str(tmp_path))
+    assert command("resume", "saved", "--steps=10")["state_hash"] == sim.state_hash
+
+
+@pytest.mark.filterwarnings("ignore:.* has changed since the checkpoint was written, but repeats")
+@pytest.mark.parametrize("release", ["1_0", "1_1"])
+def test_folders_of_each_release_open_and_resume(release):
+    frozen = Path(__file__).parents[1] / f"compatibility/results_{release}"
+    checkpoints = sorted(set(frozen.rglob("checkpoint.h5")) - {frozen / "diverged/checkpoint.h5"})
     assert len(checkpoints) >= 6
     shutil.copytree(frozen, "old")
     for checkpoint in checkpoints:
