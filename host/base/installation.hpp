@@ -9,6 +9,8 @@ struct Installation {
   std::filesystem::path bin;  ///< holds the programs
 
   [[nodiscard]] std::filesystem::path program() const { return bin / "tessera"; }
+  /// Not every installation has it.
+  [[nodiscard]] std::filesystem::path window() const { return bin / "tessera-gui"; }
   [[nodiscard]] std::filesystem::path prefix() const { return bin.parent_path(); }
 };
 

@@ -104,7 +104,7 @@ void check_spec(const Arguments& arguments, const RunSpec& spec) {
 int open_window(const Arguments& arguments) {
   const WindowLaunch launch = read_launch(arguments);
   check_spec(arguments, launch.spec);
-  const std::filesystem::path program = own_installation().bin / "tessera-gui";
+  const std::filesystem::path program = own_installation().window();
   if (!exists(program)) {
     throw failure(
         "this build has no window: it needs GLFW and Dear ImGui (scripts/packages.txt). "

@@ -19,11 +19,14 @@ int make_new_project(const Arguments& arguments) {
     warn(fmt::format("{} already holds a model called {}; only the first found can be run",
                      entry.origin(), project.name()));
   }
+  const bool has_window = exists(own_installation().window());
   fmt::print("Made the model {}. Edit {}, then {}:\n\n", project.name(), project.source().string(),
-             project.is_model_file() ? "run it, or watch it while you edit"
-                                     : "build it, check it, add it to your plugins and run it");
+             !project.is_model_file() ? "build it, check it, add it to your plugins and run it"
+             : has_window             ? "run it, or watch it while you edit"
+                                      : "run it");
   for (const std::string& command : project.commands()) fmt::print("  {}\n", command);
-  if (!project.is_model_file()) fmt::print("\nIt will also be in the window's list of models.\n");
+  if (!project.is_model_file() && has_window)
+    fmt::print("\nIt will also be in the window's list of models.\n");
   return 0;
 }
 

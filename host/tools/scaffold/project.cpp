@@ -163,7 +163,9 @@ void Project::write() const {
 std::vector<std::string> Project::commands() const {
   if (is_model_file()) {
     const std::string file = for_shell(source());
-    return {tessera_for_shell() + " run " + file, tessera_for_shell() + " gui " + file};
+    std::vector<std::string> all{tessera_for_shell() + " run " + file};
+    if (exists(own_installation().window())) all.push_back(tessera_for_shell() + " gui " + file);
+    return all;
   }
   std::vector<std::string> all = commands_inside(name_);
   all.insert(all.begin(), "cd " + for_shell(folder_));

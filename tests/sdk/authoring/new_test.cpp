@@ -30,6 +30,20 @@ TEST_F(New, ThePrintedCommandsWorkFromABuildTree) {
   EXPECT_THAT(newcomer.run({tessera_program(), "list"}), HasSubstr("2-fast"));
 }
 
+TEST_F(New, TheWindowIsOfferedOnlyWhereThereIsOne) {
+  create_directory(folder_ / "bin");
+  copy_file(tessera_program(), folder_ / "bin/tessera");
+  create_directory_symlink(build_folder() / "share", folder_ / "share");
+  const auto advice = [&](const std::string& name, const std::string& kind) {
+    return Newcomer().run({folder_ / "bin/tessera", "new", name, "--template", kind});
+  };
+  EXPECT_THAT(advice("pond", "equations"), testing::EndsWith(" run pond.toml\n"));
+  EXPECT_THAT(advice("pond", "c"), testing::EndsWith(" run pond\n"));
+  folder_.write("bin/tessera-gui", "");
+  EXPECT_THAT(advice("pond", "equations"), testing::EndsWith(" gui pond.toml\n"));
+  EXPECT_THAT(advice("pond", "c"), HasSubstr("the window's list"));
+}
+
 TEST_F(New, NamesBecomeTypes) {
   for (const auto& [name, type] : {std::pair<std::string, std::string>{"my-model", "MyModel"},
                                    {"2fast", "Model2fast"},
