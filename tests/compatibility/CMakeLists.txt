@@ -18,7 +18,8 @@ foreach(release 1_0 1_1)
   target_link_libraries(current_layout_${release} PRIVATE tessera::plugin_api)
 
   # Beside the test, so that a copied build still finds them.
-  file(COPY results_${release} DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  file(GLOB results CONFIGURE_DEPENDS results_${release}/*)
+  file(COPY ${results} DESTINATION ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/results_${release})
 endforeach()
 
 # Packed, since a series lies outside its checkpoint only beyond 256 KiB.
