@@ -39,6 +39,20 @@ TEST_F(Sweeping, AFolderOfTheCommandLineOpensWithItsCurvesAndItsRuns) {
   EXPECT_NEAR(session().status().scalars.at(0), point.runs[1].second, 1e-4);
 }
 
+TEST(SweptRun, ReadsItsInputsAsItsScenarioSays) {
+  host::RunSpec spec{.inputs = {{.field = "u", .file = "/a.tif", .threshold = "1", .band = "2"}}};
+  spec.sweep.scenarios = {
+      {.name = "option", .inputs = {{.field = "u", .threshold = "5"}}},
+      {.name = "both", .inputs = {{.field = "u", .file = "/b.tif", .band = "3"}}}};
+  const SweepBoard board(spec, "swept");
+  EXPECT_THAT(board.spec_of(0).inputs,
+              testing::ElementsAre(
+                  host::InputFile{.field = "u", .file = "/a.tif", .threshold = "5", .band = "2"}));
+  EXPECT_THAT(board.spec_of(1).inputs,
+              testing::ElementsAre(
+                  host::InputFile{.field = "u", .file = "/b.tif", .threshold = "1", .band = "3"}));
+}
+
 TEST_F(Sweeping, WhatWasAskedForLastStaysOpenHoweverLongTheEarlierTakes) {
   const std::string file = folder_.write("count.toml", "[model]\nequations = 'next(u) = u + 1'\n");
   const std::string out = folder_ / "swept";

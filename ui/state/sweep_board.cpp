@@ -223,10 +223,7 @@ host::RunSpec SweepBoard::spec_of(uint64_t run) const {
   if (!spec_.sweep.scenarios.empty()) {
     const host::Scenario& scenario = spec_.sweep.scenarios[place_of(run, key++)];
     spec.parameters.insert(spec.parameters.end(), scenario.set.begin(), scenario.set.end());
-    for (const host::InputFile& input : scenario.inputs) {
-      const auto own = std::ranges::find(spec.inputs, input.field, &host::InputFile::field);
-      (own != spec.inputs.end() ? *own : spec.inputs.emplace_back(input)).file = input.file;
-    }
+    scenario.lay_inputs_over(spec.inputs);
   }
   for (const host::SweepAxis& axis : spec_.sweep.vary)
     spec.parameters.push_back({axis.name, axis.values[place_of(run, key++)]});

@@ -24,6 +24,10 @@ void keep_unset(const ModelDescriptor& model, const Values& values, RunSpec& spe
 
 }  // namespace
 
+void Scenario::lay_inputs_over(std::vector<InputFile>& usual) const {
+  for (const InputFile& input : inputs) input_named(usual, input.field).lay_over(input);
+}
+
 uint64_t parse_steps(std::string_view text, std::string_view name) {
   if (trim(text) == until_finished_name) return until_finished;
   try {

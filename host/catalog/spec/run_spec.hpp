@@ -60,6 +60,9 @@ struct Scenario {
   std::vector<Setting> set;
   std::vector<InputFile> inputs;  ///< laid over those of the spec
   std::string source;
+
+  /// An input that is replaced keeps the options that the scenario does not give.
+  void lay_inputs_over(std::vector<InputFile>& usual) const;
 };
 
 struct SweepAxis {

@@ -63,8 +63,4 @@ std::vector<Scenario> resolved_scenarios(const ModelDescriptor& model, const Run
   return scenarios;
 }
 
-void give_inputs(const Scenario& scenario, std::vector<InputFile>& inputs) {
-  for (const InputFile& input : scenario.inputs) input_named(inputs, input.field).lay_over(input);
-}
-
 }  // namespace tessera::host

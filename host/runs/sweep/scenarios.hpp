@@ -11,7 +11,4 @@ namespace tessera::host {
 [[nodiscard]] std::vector<Scenario> resolved_scenarios(const ModelDescriptor& model,
                                                        const RunSpec& spec);
 
-/// An input that is replaced keeps the options that the scenario does not give.
-void give_inputs(const Scenario& scenario, std::vector<InputFile>& inputs);
-
 }  // namespace tessera::host

@@ -11,7 +11,6 @@
 #include "host/catalog/spec/setting_tables.hpp"
 #include "host/results/result_writer.hpp"
 #include "host/runs/sweep/estimate.hpp"
-#include "host/runs/sweep/scenarios.hpp"
 
 namespace tessera::host {
 
@@ -100,7 +99,7 @@ void Sweep::find_warnings() {
 
 Setup Sweep::setup_of(uint64_t run, Setup base) const {
   apply_settings(model_.descriptor(), grid_.settings(run / replicas()), base.values);
-  give_inputs(grid_.scenario(run / replicas()), base.inputs);
+  grid_.scenario(run / replicas()).lay_inputs_over(base.inputs);
   base.replica = replica_of(run);
   return base;
 }
