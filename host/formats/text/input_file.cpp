@@ -26,13 +26,7 @@ Error InputFile::bad_option(std::string_view key, std::string_view text,
 }
 
 std::vector<std::string> option_parts(std::string_view text) {
-  std::vector<std::string> parts;
-  for (std::size_t begin = 0; !text.empty() && begin <= text.size();) {
-    const std::size_t end = std::min(text.find(',', begin), text.size());
-    parts.emplace_back(trim(text.substr(begin, end - begin)));
-    begin = end + 1;
-  }
-  return parts;
+  return text.empty() ? std::vector<std::string>() : split_list(text);
 }
 
 InputFile& input_named(std::vector<InputFile>& inputs, const std::string& name) {

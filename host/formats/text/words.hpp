@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tessera::host {
 
@@ -22,6 +23,9 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// Removes the first word between spaces or tabs from `text` and returns it; empty at the end.
 std::string_view take_word(std::string_view& text);
+
+/// The trimmed parts of `text` between separators.
+[[nodiscard]] std::vector<std::string> split_list(std::string_view text, char separator = ',');
 
 /// The text in quotes for a message: shortened, and without control characters.
 [[nodiscard]] std::string excerpt(std::string_view text);

@@ -11,7 +11,6 @@
 #include "host/base/memory.hpp"
 #include "host/base/names.hpp"
 #include "host/formats/text/words.hpp"
-#include "host/runs/sweep/grid.hpp"
 
 namespace tessera::host {
 namespace {

@@ -128,16 +128,6 @@ std::vector<GridKey> keys_of(const std::vector<Scenario>& scenarios, const Model
 
 }  // namespace
 
-std::vector<std::string> split_list(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  for (size_t begin = 0; begin <= text.size();) {
-    const size_t end = std::min(text.find(separator, begin), text.size());
-    parts.emplace_back(trim(text.substr(begin, end - begin)));
-    begin = end + 1;
-  }
-  return parts;
-}
-
 SweepGrid::SweepGrid(const ModelDescriptor& model, const RunSpec& spec)
     : scenarios_(resolved_scenarios(model, spec)),
       scenario_keys_(keys_of(scenarios_, model, spec)) {

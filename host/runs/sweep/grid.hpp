@@ -47,7 +47,4 @@ class SweepGrid {
 
 inline constexpr uint64_t most_sweep_runs = 100'000'000;
 
-/// The trimmed parts of `text` between separators.
-[[nodiscard]] std::vector<std::string> split_list(std::string_view text, char separator = ',');
-
 }  // namespace tessera::host

@@ -6,7 +6,7 @@
 
 #include "host/catalog/spec/toml_text.hpp"
 #include "host/formats/rasters/sidecars.hpp"
-#include "host/runs/sweep/grid.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {

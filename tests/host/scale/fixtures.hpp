@@ -5,7 +5,7 @@
 #include <random>
 
 #include "host/formats/text/table.hpp"
-#include "host/runs/sweep/grid.hpp"
+#include "host/formats/text/words.hpp"
 #include "tests/host/core/fixtures.hpp"
 
 namespace tessera::host {
