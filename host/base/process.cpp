@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "host/base/error.hpp"
+#include "host/base/timing.hpp"
 
 namespace tessera::host {
 namespace {
@@ -165,10 +166,10 @@ ProcessResult ChildProcess::finish(Seconds time_limit) {
   input_.close();
   ProcessResult result;
   if (id_ <= 0) return result;
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   int status = 0;
   while (waitpid(id_, &status, WNOHANG) == 0) {
-    const Seconds waited = std::chrono::steady_clock::now() - start;
+    const Seconds waited(watch.seconds());
     if (waited >= time_limit) {
       status = kill_and_wait();
       result.timed_out = true;
@@ -194,10 +195,10 @@ int ChildProcess::kill_and_wait() {
 }
 
 ProcessResult run_process(const Command& command, Seconds time_limit, std::string_view input) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   ChildProcess child(command);
   child.write(input, time_limit);
-  return child.finish(time_limit - (std::chrono::steady_clock::now() - start));
+  return child.finish(time_limit - Seconds(watch.seconds()));
 }
 
 std::optional<std::filesystem::path> find_program(std::string_view name) {

@@ -5,6 +5,7 @@
 
 #include "host/base/memory.hpp"
 #include "host/formats/text/csv_writer.hpp"
+#include "host/formats/text/unicode.hpp"
 #include "tessera/ext/names.h"
 
 namespace tessera::host {
@@ -39,10 +40,6 @@ void write_node_value(CsvWriter& csv, const InstanceInfo& info, const Graph* gra
   } else {
     csv.number(value);
   }
-}
-
-bool is_ascii(const std::string& text) {
-  return std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; });
 }
 
 }  // namespace

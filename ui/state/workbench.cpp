@@ -14,13 +14,6 @@
 namespace tessera::ui {
 namespace {
 
-const host::CatalogEntry* entry_named(const host::Catalog& catalog, const std::string& name) {
-  for (const host::CatalogEntry& entry : catalog.models) {
-    if (entry.model.name == name) return &entry;
-  }
-  return nullptr;
-}
-
 bool has_showcase(const host::ModelDescriptor& model) {
   return host::index_of(model.presets, showcase_preset).has_value();
 }
@@ -78,7 +71,7 @@ void Workbench::adopt(host::Catalog catalog) {
   if (draft_) return follow_draft();
   if (!session_) {
     if (!catalog_.models.empty() && latest_opening_ == 0) choose(showpiece(catalog_).model.name);
-  } else if (const host::CatalogEntry* entry = entry_named(catalog_, session_->model().name)) {
+  } else if (const host::CatalogEntry* entry = catalog_.entry_named(session_->model().name)) {
     const host::CatalogEntry& running = session_->entry();
     if (entry->model.source.empty() &&
         (entry->file != running.file || entry->stamp != running.stamp))
@@ -98,7 +91,7 @@ void Workbench::announce(const host::Catalog& before) {
   }
   for (const host::CatalogEntry& entry : catalog_.models) {
     if (has_searched() && entry.origin() != followed &&
-        entry_named(before, entry.model.name) == nullptr) {
+        before.entry_named(entry.model.name) == nullptr) {
       notices_.tell(fmt::format("The model {} is now in the list.", entry.model.name));
     }
   }
@@ -109,7 +102,7 @@ void Workbench::choose(const std::string& model) {
 }
 
 void Workbench::start_showcase(SessionStart how) {
-  const host::CatalogEntry* entry = entry_named(catalog_, how.spec.model);
+  const host::CatalogEntry* entry = catalog_.entry_named(how.spec.model);
   if (entry != nullptr && has_showcase(entry->model)) how.spec.preset = showcase_preset;
   start(how);
 }

@@ -11,23 +11,20 @@
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {
-namespace {
-
-const CatalogEntry* entry_named(const std::vector<CatalogEntry>& entries, const std::string& name) {
-  const auto found = std::find_if(entries.begin(), entries.end(), [&](const CatalogEntry& entry) {
-    return entry.model.name == name;
-  });
-  return found != entries.end() ? &*found : nullptr;
-}
-
-}  // namespace
 
 std::string PluginFile::complaint() const {
   return failure.starts_with(path.string() + ":") ? failure : path.string() + ": " + failure;
 }
 
+const CatalogEntry* Catalog::entry_named(const std::string& name) const {
+  for (const CatalogEntry& entry : models) {
+    if (entry.model.name == name) return &entry;
+  }
+  return nullptr;
+}
+
 const CatalogEntry& Catalog::find(const std::string& name) const {
-  if (const CatalogEntry* entry = entry_named(models, name)) return *entry;
+  if (const CatalogEntry* entry = entry_named(name)) return *entry;
   if (models.empty()) {
     throw bad_input(fmt::format("there is no model {}: no plugin was found in {}", excerpt(name),
                                 join({folders.begin(), folders.end()})));
@@ -73,7 +70,7 @@ Catalog make_catalog(std::vector<std::filesystem::path> folders,
       continue;
     }
     for (const ModelDescriptor& model : file.models) {
-      const bool taken = entry_named(catalog.models, model.name) != nullptr;
+      const bool taken = catalog.entry_named(model.name) != nullptr;
       const PluginFile& plugin = model.source.empty() ? file : catalog.language_for(model.source);
       (taken ? catalog.hidden : catalog.models).push_back({model, plugin.path, plugin.stamp});
     }

@@ -102,6 +102,8 @@ struct Catalog {
   std::vector<PluginFile> failures;
   std::optional<PluginFile> language;  ///< the first plugin that has one
 
+  /// Null if there is no such model.
+  [[nodiscard]] const CatalogEntry* entry_named(const std::string& name) const;
   /// An unknown name is bad input.
   [[nodiscard]] const CatalogEntry& find(const std::string& name) const;
   /// Without one, that is a failure.

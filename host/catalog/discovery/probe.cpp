@@ -11,6 +11,7 @@
 
 #include "host/base/atomic_file.hpp"
 #include "host/base/names.hpp"
+#include "host/base/timing.hpp"
 #include "host/catalog/discovery/catalog.hpp"
 #include "host/catalog/discovery/child_answer.hpp"
 #include "host/catalog/model/json.hpp"
@@ -60,15 +61,14 @@ class Probe {
       : file_{path, stamp_of(path)}, child_({{installation.program(), "probe", absolute(path)}}) {}
 
   PluginFile finish() {
-    const Seconds spent = std::chrono::steady_clock::now() - start_;
-    take_answer(child_.finish(probe_time_limit() - spent), {&file_, 1});
+    take_answer(child_.finish(probe_time_limit() - Seconds(watch_.seconds())), {&file_, 1});
     return file_;
   }
 
  private:
   PluginFile file_;
   ChildProcess child_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
 };
 
 Json stamp_json(const FileStamp& stamp) {
