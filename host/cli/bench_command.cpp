@@ -22,10 +22,6 @@ struct BenchJob {
   Setup setup;
 };
 
-bool is_among(const std::vector<std::string>& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 bool matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
@@ -63,7 +59,7 @@ std::vector<BenchJob> chosen_jobs(const Arguments& arguments) {
   for (const LoadedModel& model : benched_models(arguments)) {
     for (const Workload& workload : workloads_of(model)) {
       if (wish && workload.backend != wish) continue;
-      if (!is_among(names, workload.name)) names.push_back(workload.name);
+      if (std::ranges::count(names, workload.name) == 0) names.push_back(workload.name);
       const auto picks = [&](const std::string& pattern) {
         return matches(pattern, workload.name);
       };

@@ -1,7 +1,5 @@
 #include "host/results/result_writer.hpp"
 
-#include <fmt/format.h>
-
 #include "host/engine/simulation/pictures.hpp"
 #include "host/results/exports.hpp"
 #include "host/results/room.hpp"

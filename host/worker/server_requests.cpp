@@ -2,7 +2,6 @@
 
 #include "host/base/memory.hpp"
 #include "host/results/fields_writer.hpp"
-#include "host/results/video_recorder.hpp"
 #include "host/worker/opening.hpp"
 #include "host/worker/sampling.hpp"
 #include "host/worker/scenery.hpp"

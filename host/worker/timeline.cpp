@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "host/base/memory.hpp"
 #include "host/catalog/model/values.hpp"

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/run_file.hpp"
 #include "ui/state/session.hpp"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "host/base/names.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/formats/text/words.hpp"
 

@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "host/base/log.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {

@@ -146,9 +146,4 @@ class RunLoop {
   std::vector<double> series_;
 };
 
-/// A whole run in one call.
-inline RunOutcome run_loop(Simulation& simulation, RunPlan plan) {
-  return RunLoop(simulation, std::move(plan)).finish();
-}
-
 }  // namespace tessera::host

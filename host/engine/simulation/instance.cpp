@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "host/base/memory.hpp"
 #include "host/catalog/model/values.hpp"
 

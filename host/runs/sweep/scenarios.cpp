@@ -9,7 +9,8 @@
 #include "host/catalog/model/named_numbers.hpp"
 #include "host/catalog/model/values.hpp"
 #include "host/catalog/spec/setting_tables.hpp"
-#include "host/formats/text/text_file.hpp"
+#include "host/engine/simulation/setup.hpp"
+#include "host/formats/text/byte_reader.hpp"
 #include "host/formats/text/words.hpp"
 
 namespace tessera::host {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "host/engine/simulation/setup.hpp"
+#include "host/catalog/spec/run_spec.hpp"
 
 namespace tessera::host {
 

@@ -10,7 +10,6 @@
 
 #include "host/catalog/model/values.hpp"
 #include "host/engine/loop/nan_watch.hpp"
-#include "host/formats/text/words.hpp"
 #include "host/tools/check/checks.hpp"
 
 namespace tessera::host {

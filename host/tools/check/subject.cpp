@@ -68,6 +68,11 @@ std::string observable_difference(const InstanceInfo& info, const Observation& f
   return {};
 }
 
+// Steps enough to cross several passes of a kernel, or fewer where steps are costly.
+uint64_t steps_to_try(const InstanceInfo& info) {
+  return std::clamp<uint64_t>(2'000'000 / info.updates_per_step, 3, 45);
+}
+
 }  // namespace
 
 bool same_bits(std::span<const double> first, std::span<const double> second) {
@@ -108,10 +113,6 @@ Imprint Trial::finish() const {
   WholeSimulation simulation = start();
   simulation.step(steps);
   return Imprint(simulation);
-}
-
-uint64_t steps_to_try(const InstanceInfo& info) {
-  return std::clamp<uint64_t>(2'000'000 / info.updates_per_step, 3, 45);
 }
 
 Subject::Subject(LoadedModel model, RunSpec spec, Announce announce)

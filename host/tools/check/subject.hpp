@@ -39,9 +39,6 @@ struct Trial {
   bool is_volume = false;
 };
 
-/// Steps enough to cross several passes of a kernel, or fewer where steps are costly.
-[[nodiscard]] uint64_t steps_to_try(const InstanceInfo& info);
-
 /// The model under test.
 class Subject {
  public:

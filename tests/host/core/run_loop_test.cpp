@@ -54,7 +54,7 @@ TEST(RunLoop, ObserversSeeTheirOwnStepsAfterThoseStepsChanges) {
     };
     WholeSimulation simulation = simulate({"size=1"});
     const RunOutcome outcome =
-        run_loop(simulation, {steps, {change}, {&observers[0], &observers[1]}});
+        RunLoop(simulation, {steps, {change}, {&observers[0], &observers[1]}}).finish();
     ASSERT_EQ(outcome.observation.scalars[0], 1000 + 3 * (steps - changed_at));
     for (const Totals& totals : observers) {
       ASSERT_EQ(totals.rows, expected(totals.row_gap)) << "trial " << trial;
@@ -65,7 +65,7 @@ TEST(RunLoop, ObserversSeeTheirOwnStepsAfterThoseStepsChanges) {
 
 TEST(RunLoop, AChangeAtTheFinishingStepRevivesTheRun) {
   WholeSimulation simulation = simulate({"size=1", "limit=4"});
-  const RunOutcome outcome = run_loop(simulation, {100, {reset_cell(4, 1)}});
+  const RunOutcome outcome = RunLoop(simulation, {100, {reset_cell(4, 1)}}).finish();
   EXPECT_EQ(outcome.steps, 7);
   EXPECT_TRUE(outcome.finished);
 }
@@ -74,7 +74,7 @@ TEST(RunLoop, AResumedRunRepeatsNoRowOrChange) {
   WholeSimulation simulation = simulate({"size=1"});
   simulation.step(4);
   Totals totals(2, 100);
-  run_loop(simulation, {6, {reset_cell(4, 50)}, {&totals}, nullptr, true});
+  RunLoop(simulation, {6, {reset_cell(4, 50)}, {&totals}, nullptr, true}).finish();
   EXPECT_EQ(totals.rows, (Totals::Log{{6, 6}}));
 }
 
@@ -82,7 +82,7 @@ TEST(RunLoop, AChangeThatCannotWorkIsRefusedBeforeAnyStep) {
   WholeSimulation simulation = simulate();
   const Change late{.step = 9, .paint = {{.field = "cuont"}}, .source = "a.toml, line 4"};
   EXPECT_THAT(refusal([&] {
-                run_loop(simulation, {10, {late}});
+                RunLoop(simulation, {10, {late}}).finish();
               }),
               AllOf(HasSubstr("a.toml, line 4"), HasSubstr("did you mean 'count'?")));
   EXPECT_EQ(simulation.steps_done(), 0);
@@ -92,7 +92,7 @@ TEST(RunLoop, AveragesCoverEveryStepFromTheFirstOn) {
   for (const char* name : {"counter", "bare"}) {
     WholeSimulation simulation = simulate({"size=1"}, name);
     TimeAverage average(101, std::vector<Moments>(2));
-    run_loop(simulation, {1000, {}, {&average}});
+    RunLoop(simulation, {1000, {}, {&average}}).finish();
     const Moments& total = average.moments()[0];
     EXPECT_EQ(total.count, 900);
     EXPECT_DOUBLE_EQ(total.mean(), 550.5);

@@ -39,7 +39,7 @@ uint64_t hash_of_plain_run(const std::vector<Change>& changes, uint64_t steps,
   WholeSimulation simulation(ink_model(), small_sheet());
   RunPlan plan{.steps = steps, .changes = changes, .triggers = triggers};
   std::erase_if(plan.changes, [steps](const Change& change) { return change.step > steps; });
-  return run_loop(simulation, plan).hash;
+  return RunLoop(simulation, plan).finish().hash;
 }
 
 std::vector<Trigger> thermostat() {
