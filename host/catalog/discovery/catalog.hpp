@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/base/installation.hpp"
+#include "host/base/process.hpp"
 #include "host/catalog/model/descriptors.hpp"
 
 // Finds plugins and model files without loading any into this process: `tessera probe` reads each
@@ -42,8 +43,10 @@ struct PluginFile {
 /// By its name alone. The file may yet turn out to be a run file, which holds no model.
 [[nodiscard]] bool may_be_model_file(const std::filesystem::path& file);
 
-/// Reads the files side by side, each in a child process with a time limit: 5 seconds, or
-/// TESSERA_PROBE_SECONDS.
+/// 5 seconds, or TESSERA_PROBE_SECONDS.
+[[nodiscard]] Seconds probe_time_limit();
+
+/// Reads the files side by side, each in a child process with that time limit.
 [[nodiscard]] std::vector<PluginFile> probe_plugins(const std::vector<std::filesystem::path>& files,
                                                     const Installation& installation);
 
