@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "host/engine/simulation/small_work.hpp"
-#include "host/engine/simulation/whole_simulation.hpp"
 #include "host/formats/text/words.hpp"
 #include "host/runs/sweep/figures.hpp"
 #include "host/runs/sweep/identity.hpp"
@@ -16,17 +14,13 @@
 namespace tessera::host {
 namespace {
 
-bool follows_a_crash(const SweepRequest& request) {
-  return request.crashes != nullptr && request.crashes->earlier_signal != 0;
-}
-
 void begin_folder(OutputFolder& folder, const Sweep& sweep, const SweepRequest& request) {
   using Start = OutputFolder::Start;
   const bool holds_a_sweep =
       folder.manifest().is_sweep && folder.manifest().files.contains(journal_name);
   const std::optional<std::filesystem::path> unfinished = folder.unfinished(journal_name);
   Start start = Start::anew;
-  if (!request.force || follows_a_crash(request)) {
+  if (!request.force || request.follows_a_crash()) {
     if (holds_a_sweep) start = Start::in_place;
     if (unfinished && Journal::belongs_to(*unfinished, sweep.identity())) start = Start::unfinished;
   }
@@ -83,7 +77,7 @@ void check_plugin_of(const Journal& journal, const Sweep& sweep, const SweepRequ
                      const RunnerOptions& options) {
   const std::string earlier = plugin_sha256_in(journal.identity());
   if (earlier == sweep.spec().record.plugin_sha256 || journal.done_count() == 0 ||
-      follows_a_crash(request))
+      request.follows_a_crash())
     return;
   const std::string changed = sweep.model().origin() + " has changed since this sweep began";
   if (request.allow_changed_plugin) return warn(changed + ", so the results may mix two models");
@@ -116,7 +110,7 @@ void do_runs(RunQueue& queue, const Sweep& sweep, const SweepRequest& request,
   };
   if (request.cluster != nullptr) {
     work_on_all_ranks(queue, sweep, options, *request.cluster);
-  } else if (follows_a_crash(request)) {
+  } else if (request.follows_a_crash()) {
     work_one_by_one(queue, sweep, options, announce);
   } else {
     announce(CrashWatch::several_runs);
@@ -129,7 +123,7 @@ SweepOutcome do_missing_runs(const Sweep& sweep, Journal& journal, const SweepRe
                              const RunnerOptions& options) {
   SweepOutcome outcome{journal.done_count()};
   const uint64_t first_run =
-      follows_a_crash(request) ? record_crash(*request.crashes, sweep, journal) : 0;
+      request.follows_a_crash() ? record_crash(*request.crashes, sweep, journal) : 0;
   for (uint64_t run = 0; run < first_run; ++run) outcome.failed += journal.is_done(run) ? 0 : 1;
   const auto ended = [&] { return outcome.done_before + outcome.done_now + outcome.failed; };
 
@@ -205,68 +199,12 @@ void warn_of_cut_runs(const Sweep& sweep, const Summary& summary) {
                   counted(sweep.steps(), "step"), cut, counted(sweep.runs(), "run")));
 }
 
-Setup largest_setup(const Sweep& sweep, const Setup& base) {
-  const ModelDescriptor& model = sweep.model().descriptor();
-  Setup largest = sweep.setup_of(0, base);
-  for (uint64_t run = sweep.replicas(); run < sweep.runs(); run += sweep.replicas()) {
-    Setup setup = sweep.setup_of(run, base);
-    if (stated_cells(model, setup.values) > stated_cells(model, largest.values))
-      largest = std::move(setup);
-  }
-  return largest;
-}
-
-// An old driver, or a GPU for which there is no code, shows only when an instance is made.
-std::optional<std::string> why_gpu_declines(const LoadedModel& model, const Setup& sweep_setup) {
-  Setup setup{.values = default_values(model.descriptor()),
-              .backend = Backend::cuda,
-              .device = sweep_setup.device,
-              .threads = sweep_setup.threads,
-              .log = [](LogLevel, const std::string&) {}};
-  try {
-    const WholeSimulation trial(model, setup);
-  } catch (const PluginError& error) {
-    if (error.status() == TESSERA_UNSUPPORTED) return error.what();
-  } catch (const Error&) {
-    return std::nullopt;  // the model does not run on its defaults
-  }
-  return std::nullopt;
-}
-
-BackendChoice best_backend(const Sweep& sweep, const SweepRequest& request, const Setup& setup) {
-  constexpr uint64_t most_small_points = 10000;
-  const ModelDescriptor& model = sweep.model().descriptor();
-  if (request.cluster == nullptr && sweep.grid().points() <= most_small_points) {
-    const uint64_t steps = sweep.steps() == until_finished ? model.default_steps : sweep.steps();
-    const auto sooner =
-        why_cpu_is_sooner(sweep.model(), largest_setup(sweep, setup), {steps, sweep.runs()});
-    if (sooner) return {Backend::cpu, *sooner};
-  }
-  BackendChoice choice = choose_backend(model, std::nullopt, setup.device);
-  if (choice.backend == Backend::cpu || !model.supports(Backend::cpu)) return choice;
-  const auto declined = why_gpu_declines(sweep.model(), setup);
-  return declined ? BackendChoice{Backend::cpu, "the GPU declined: " + *declined} : choice;
-}
-
 }  // namespace
-
-BackendChoice choose_sweep_backend(const Sweep& sweep, const SweepRequest& request,
-                                   const Setup& setup, std::optional<Backend> wish) {
-  // The trials run the plugin, which may be what crashed.
-  if (wish || follows_a_crash(request))
-    return choose_backend(sweep.model().descriptor(), wish, setup.device);
-  CrashWatch unwatched;
-  CrashWatch& crashes = request.crashes != nullptr ? *request.crashes : unwatched;
-  crashes.in_flight = CrashWatch::several_runs;
-  BackendChoice choice = best_backend(sweep, request, setup);
-  crashes.in_flight = CrashWatch::no_run;
-  return choice;
-}
 
 SweepOutcome run_sweep(const Sweep& sweep, const SweepRequest& request, RunnerOptions options) {
   using Claim = OutputFolder::Claim;
   check_figure_kind(sweep);
-  if (!follows_a_crash(request)) {
+  if (!request.follows_a_crash()) {
     for (const std::string& warning : sweep.warnings()) warn(warning);
     if (sweep.steps() == until_finished) require_endings(sweep);
   }

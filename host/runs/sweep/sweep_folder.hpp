@@ -42,6 +42,10 @@ struct SweepRequest {
   bool figures = true;  ///< false for no PNG file
   /// Gets the runs that the journal holds, and then each new one.
   std::function<void(const RunResult&)> result;
+
+  [[nodiscard]] bool follows_a_crash() const {
+    return crashes != nullptr && crashes->earlier_signal != 0;
+  }
 };
 
 /// As choose_backend, but with no wish the CPU if the GPU cannot run the model, or if the whole
