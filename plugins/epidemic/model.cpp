@@ -1,7 +1,8 @@
 // The epidemic model's description: parameters, fields, observables, presets and benchmarks.
 #include <algorithm>
 
-#include "epidemic.hpp"
+#include "start.hpp"
+#include "stepper.hpp"
 #include "tessera/ext/names.h"
 #include "tessera/model/usage.hpp"
 

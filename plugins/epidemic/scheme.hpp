@@ -39,10 +39,16 @@ struct Scheme {
   std::uint8_t vaccinated();
   /// Whether only the chances differ.
   [[nodiscard]] bool same_shape(const Scheme& other) const;
+  /// The compartments, as in "S, I, R".
+  [[nodiscard]] std::string listed() const;
 };
 
 /// A letter, then letters, digits or underscores.
 bool is_name(std::string_view word);
+
+/// Reads `FROM -> TO [by SOURCE] CHANCE` and `RATE = NUMBER`, joined by semicolons or line ends.
+/// The transitions stay in the order written, and `healthy` and `seeded` are not set.
+Scheme parse_transitions(std::string_view source, const tessera::Values& values);
 
 /// The choices of `scheme`; the last is "custom".
 std::vector<std::string> scheme_names();
