@@ -116,10 +116,7 @@ Raster raster_of(Simulation& simulation, size_t field) {
   raster.needs_doubles = source.element == TESSERA_ELEMENT_F64;
   require_memory(info.cell_count() * sizeof(double), "the map of " + source.name);
   raster.values.reserve(info.cell_count());
-  const double missing = !source.has(TESSERA_FIELD_HAS_MISSING) ? std::nan("")
-                         : source.element == TESSERA_ELEMENT_F32
-                             ? static_cast<float>(source.missing)
-                             : source.missing;
+  const std::optional<double> missing = source.stored_missing();
   for_each_strip(simulation, field, [&](const View& strip, const void* values) {
     for (uint64_t index = 0; index < strip.pixel_count(); ++index) {
       const double value = element_at(source.element, values, index);

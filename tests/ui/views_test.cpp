@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "ui/state/axis.hpp"
+#include "ui/state/map_state.hpp"
 #include "ui/state/network_layout.hpp"
 #include "ui/state/vector_field.hpp"
 
@@ -53,6 +55,21 @@ TEST(Streamlines, FollowTheCirclesOfAVortexInItsSense) {
       EXPECT_GT((from.x - 0.5) * (to.y - from.y) - (from.y - 0.5) * (to.x - from.x), 0);
     }
   }
+}
+
+TEST(Profile, HasAGapWhereAFloatIsMissingThoughItRoundsThatValue) {
+  const auto info = std::make_shared<host::InstanceInfo>();
+  info->fields = {{.name = "u", .missing = -999.9, .flags = TESSERA_FIELD_HAS_MISSING}};
+  const float cells[] = {-999.9F, 2};
+  const auto frame = std::make_shared<host::event::Frame>();
+  frame->view = {0, 0, 0, 2, 1};
+  frame->values.resize(sizeof cells);
+  std::memcpy(frame->values.data(), cells, sizeof cells);
+  const std::vector<Point> profile = profile_along({{info, frame}}, {{0.5, 0.5}, {1.5, 0.5}});
+  ASSERT_EQ(profile.size(), 2);
+  EXPECT_THAT(profile[0].y, testing::IsNan());
+  EXPECT_EQ(profile[1].y, 2);
+  EXPECT_EQ(host::style_of(*info, 0).missing, cells[0]);
 }
 
 TEST(Axis, RoundingLooksFlatAndASmallRealChangeDoesNot) {

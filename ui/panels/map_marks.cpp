@@ -57,7 +57,7 @@ void draw_scale_bar(const host::event::Scene& scene, double pixels_per_cell, ImV
 }
 
 std::string value_text(const host::event::Scene& scene, const host::Field& field, double value) {
-  if (field.has(TESSERA_FIELD_HAS_MISSING) && value == field.missing) return "none";
+  if (value == field.stored_missing()) return "none";
   if (value >= 0 && value < field.categories.size()) {
     return field.categories[static_cast<size_t>(value)].name;
   }

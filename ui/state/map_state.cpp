@@ -253,7 +253,7 @@ std::vector<Point> profile_along(const ColoredFrame& colored, const Ruler& ruler
           field.element, frame.values.data(),
           y * view.pixels_y / view.height * view.pixels_x + x * view.pixels_x / view.width);
     }
-    const bool is_missing = field.has(TESSERA_FIELD_HAS_MISSING) && value == field.missing;
+    const bool is_missing = value == field.stored_missing();
     profile.push_back({share * std::hypot(way.x, way.y), is_missing ? NAN : value});
   }
   return profile;

@@ -33,6 +33,11 @@ bool Field::is_real() const {
   return element == TESSERA_ELEMENT_F32 || element == TESSERA_ELEMENT_F64;
 }
 
+std::optional<double> Field::stored_missing() const {
+  if (!has(TESSERA_FIELD_HAS_MISSING)) return std::nullopt;
+  return element == TESSERA_ELEMENT_F32 ? static_cast<float>(missing) : missing;
+}
+
 size_t element_bytes(tessera_element element) {
   constexpr std::array<size_t, 5> bytes{1, 4, 8, 4, 8};
   return bytes.at(element - TESSERA_ELEMENT_U8);

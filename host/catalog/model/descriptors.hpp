@@ -112,6 +112,8 @@ struct Field {
 
   [[nodiscard]] bool has(uint64_t flag) const { return (flags & flag) != 0; }
   [[nodiscard]] bool is_real() const;
+  /// What a cell without a value holds: `missing`, which a field of floats rounds.
+  [[nodiscard]] std::optional<double> stored_missing() const;
   /// "x", "y" or "z", for a component of a vector.
   [[nodiscard]] std::string axis_name() const { return {static_cast<char>('x' + axis)}; }
   bool operator==(const Field&) const = default;

@@ -60,7 +60,7 @@ FieldStyle style_of(const InstanceInfo& info, size_t field) {
   style.element = shown.element;
   style.palette = shown.palette;
   if (shown.minimum != shown.maximum) style.range = ColorRange{shown.minimum, shown.maximum};
-  if (shown.has(TESSERA_FIELD_HAS_MISSING)) style.missing = shown.missing;
+  style.missing = shown.stored_missing();
   for (const Category& category : shown.categories) {
     style.categories.push_back({category.color, category.backdrop_opacity});
   }

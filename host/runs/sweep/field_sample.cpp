@@ -100,7 +100,7 @@ FieldSample sample_field(Simulation& simulation, const FieldQuery& query) {
   const std::vector<double> wanted = queried_values(field, query);
   FieldSample sample;
   if (wanted.empty()) sample.element = field.element;
-  if (wanted.empty() && field.has(TESSERA_FIELD_HAS_MISSING)) sample.missing = field.missing;
+  if (wanted.empty()) sample.missing = field.stored_missing().value_or(NAN);
   for_each_strip(simulation, index, [&](const View& strip, const void* values) {
     const uint64_t cells = strip.pixel_count();
     sample.strip_cells.push_back(cells);

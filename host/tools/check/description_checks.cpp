@@ -58,7 +58,7 @@ void examine_categories(Simulation& simulation, size_t index) {
     for (size_t cell = 0; cell < strip.pixel_count(); ++cell) {
       const double value = element_at(field.element, values, cell);
       if (value >= 0 && value < static_cast<double>(field.categories.size())) continue;
-      if (field.has(TESSERA_FIELD_HAS_MISSING) && value == field.missing) continue;
+      if (value == field.stored_missing()) continue;
       throw failure(fmt::format("the field '{}' holds {}, but its categories stand for 0 to {}",
                                 field.name, value, field.categories.size() - 1));
     }
