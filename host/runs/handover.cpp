@@ -6,20 +6,13 @@
 #include <cmath>
 
 #include "host/base/names.hpp"
+#include "host/catalog/model/abi.hpp"
 #include "host/catalog/spec/run_file.hpp"
 #include "host/engine/simulation/launch.hpp"
 #include "host/engine/simulation/space_time.hpp"
 #include "host/runs/run.hpp"
-#include "tessera/ext/clock.h"
 
 namespace tessera::host {
-
-template <>
-struct ExtensionId<tessera_ext_clock> {
-  static constexpr const char* name = TESSERA_EXT_CLOCK;
-  static constexpr uint32_t revision = TESSERA_EXT_CLOCK_REVISION;
-};
-
 namespace {
 
 // NaN leaves a cell as it is.

@@ -2,19 +2,13 @@
 
 #include <algorithm>
 
+#include "host/catalog/model/abi.hpp"
 #include "host/engine/simulation/pictures.hpp"
 #include "host/engine/simulation/usage.hpp"
 #include "host/engine/simulation/whole_simulation.hpp"
-#include "tessera/ext/scene.h"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
-
-template <>
-struct ExtensionId<tessera_ext_scene> {
-  static constexpr const char* name = TESSERA_EXT_SCENE;
-  static constexpr uint32_t revision = TESSERA_EXT_SCENE_REVISION;
-};
-
 namespace {
 
 constexpr uint64_t most_drawn_nodes = 25'000;
@@ -27,8 +21,6 @@ struct Scenery {
   static Scenery& at(void* context) { return *static_cast<Scenery*>(context); }
 };
 
-std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
-
 Scenery ask_for_scenery(const Instance& instance, uint64_t most_arcs) {
   Scenery scenery;
   const auto* table = instance.model().extension<tessera_ext_scene>();
@@ -37,15 +29,15 @@ Scenery ask_for_scenery(const Instance& instance, uint64_t most_arcs) {
   tessera_scene sink{sizeof sink, 0, most_arcs, &scenery};
   sink.scale = [](void* context, double cell_width, const char* unit) {
     Scenery::at(context).scene.cell_width = cell_width;
-    Scenery::at(context).scene.unit = or_empty(unit);
+    Scenery::at(context).scene.unit = text_or_empty(unit);
   };
   sink.arrow = [](void* context, const char* name, double x, double y, const char* unit) {
-    Scenery::at(context).scene.arrows.push_back({or_empty(name), x, y, or_empty(unit)});
+    Scenery::at(context).scene.arrows.push_back({text_or_empty(name), x, y, text_or_empty(unit)});
   };
   sink.code = [](void* context, const char* field, double first, double last, const char* name,
                  uint32_t color) {
     Scenery::at(context).scene.codes.push_back(
-        {or_empty(field), first, last, or_empty(name), color});
+        {text_or_empty(field), first, last, text_or_empty(name), color});
   };
   sink.neighbours = [](void* context, const uint32_t* nodes, uint64_t count) {
     event::Network& network = Scenery::at(context).network;

@@ -43,8 +43,6 @@ const Struct& whole_struct(const Struct* pointer, const std::string& owner) {
   return *pointer;
 }
 
-std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
-
 // Names are typed before an equals sign, and become the names of files and datasets.
 std::string read_name(const char* name, const std::string& owner) {
   std::string text = text_or_empty(name);

@@ -3,7 +3,8 @@
 #include <vector>
 
 #include "host/catalog/model/descriptors.hpp"
-#include "tessera/ext/usage.h"
+#include "tessera/ext/clock.h"
+#include "tessera/ext/scene.h"
 #include "tessera/plugin.h"
 
 namespace tessera::host {
@@ -47,16 +48,19 @@ struct ExtensionId;
 TESSERA_EXTENSION_ID(tessera_ext_bands, TESSERA_EXT_BANDS);
 TESSERA_EXTENSION_ID(tessera_ext_batch, TESSERA_EXT_BATCH);
 TESSERA_EXTENSION_ID(tessera_ext_benchmarks, TESSERA_EXT_BENCHMARKS);
+TESSERA_EXTENSION_ID(tessera_ext_clock, TESSERA_EXT_CLOCK);
 TESSERA_EXTENSION_ID(tessera_ext_device, TESSERA_EXT_DEVICE);
 TESSERA_EXTENSION_ID(tessera_ext_live, TESSERA_EXT_LIVE);
 TESSERA_EXTENSION_ID(tessera_ext_resident, TESSERA_EXT_RESIDENT);
+TESSERA_EXTENSION_ID(tessera_ext_scene, TESSERA_EXT_SCENE);
 TESSERA_EXTENSION_ID(tessera_ext_series, TESSERA_EXT_SERIES);
 TESSERA_EXTENSION_ID(tessera_ext_state, TESSERA_EXT_STATE);
 TESSERA_EXTENSION_ID(tessera_ext_usage, TESSERA_EXT_USAGE);
 TESSERA_EXTENSION_ID(tessera_ext_write, TESSERA_EXT_WRITE);
 #undef TESSERA_EXTENSION_ID
 
-/// The model's table for an extension, or null. read_model has checked that its calls are there.
+/// The model's table for an extension, or null. read_model has checked the calls of those that
+/// the descriptor `offers`.
 template <typename Table>
 [[nodiscard]] const Table* find_extension(const tessera_model& model) {
   if (model.extension == nullptr) return nullptr;

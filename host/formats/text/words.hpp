@@ -15,6 +15,11 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+/// Of a C string, which may be null.
+[[nodiscard]] inline std::string text_or_empty(const char* text) {
+  return text != nullptr ? text : "";
+}
+
 /// Without spaces, tabs, line ends and no-break spaces at either end.
 [[nodiscard]] std::string_view trim(std::string_view text);
 

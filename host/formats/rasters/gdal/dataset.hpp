@@ -10,12 +10,9 @@
 
 #include "host/formats/rasters/decoding.hpp"
 #include "host/formats/rasters/gdal.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
-
-[[nodiscard]] inline std::string text_or_empty(const char* text) {
-  return text == nullptr ? "" : text;
-}
 
 /// While it lives, it keeps the messages of this thread's calls to GDAL, and pins the settings by
 /// which the environment could change a result.
