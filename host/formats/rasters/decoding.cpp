@@ -69,15 +69,6 @@ std::string cells_text(std::uint64_t width, std::uint64_t height, std::uint64_t 
                     : fmt::format("{} x {} x {}", width, height, depth);
 }
 
-std::uint64_t unsigned_from(std::string_view bytes, ByteOrder order) {
-  std::uint64_t value = 0;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    const char byte = bytes[order == ByteOrder::big ? i : bytes.size() - 1 - i];
-    value = value << 8 | static_cast<unsigned char>(byte);
-  }
-  return value;
-}
-
 bool SampleType::is_supported() const {
   if (kind == Kind::real) return bits == 16 || bits == 32 || bits == 64;
   return (bits >= 1 && bits <= 32) || bits == 64;

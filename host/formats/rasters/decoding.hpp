@@ -10,6 +10,7 @@
 
 #include "host/formats/rasters/image.hpp"
 #include "host/formats/rasters/raster.hpp"
+#include "host/formats/text/byte_reader.hpp"
 
 namespace tessera::host {
 
@@ -34,11 +35,6 @@ void require_volume_size(const std::filesystem::path& path, std::uint64_t width,
 /// "3 x 2", or with several planes "3 x 2 x 4".
 [[nodiscard]] std::string cells_text(std::uint64_t width, std::uint64_t height,
                                      std::uint64_t depth);
-
-enum class ByteOrder { little, big };
-
-/// The number that up to 8 bytes spell.
-[[nodiscard]] std::uint64_t unsigned_from(std::string_view bytes, ByteOrder order);
 
 /// A sample of some bits as a level from 0 to 255, rounded.
 [[nodiscard]] constexpr std::uint8_t level_of(std::uint64_t sample, std::uint64_t maximum) {

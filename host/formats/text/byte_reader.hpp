@@ -20,6 +20,18 @@ namespace tessera::host {
 /// The size of a regular file that can be read; anything else is bad input.
 std::uint64_t readable_file_size(const std::filesystem::path& path);
 
+enum class ByteOrder { little, big };
+
+/// The number that up to 8 bytes spell.
+[[nodiscard]] inline std::uint64_t unsigned_from(std::string_view bytes, ByteOrder order) {
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const char byte = bytes[order == ByteOrder::big ? i : bytes.size() - 1 - i];
+    value = value << 8 | static_cast<unsigned char>(byte);
+  }
+  return value;
+}
+
 /// Reads a file from its start, and unpacks it if it is gzip.
 class ByteReader {
  public:

@@ -71,7 +71,7 @@ VtkImage::VtkImage(std::string_view bytes) {
     throw root_.refusal("the pattern lies on a mesh; only those on a grid (.vti) can be imported");
   }
   size_ = extents_of(root_.child("ImageData"));
-  is_big_endian_ = root_.word_or("byte_order", "") == "BigEndian";
+  if (root_.word_or("byte_order", "") == "BigEndian") order_ = ByteOrder::big;
 }
 
 const Element& VtkImage::point_data() const {
@@ -120,7 +120,7 @@ std::vector<double> VtkImage::numbers_in(const Element& array, uint64_t count) c
   const std::string bytes = bytes_in(array, count * width);
   numbers.reserve(count);
   for (size_t at = 0; at < bytes.size(); at += width) {
-    const uint64_t bits = word_in(std::string_view(bytes).substr(at, width));
+    const uint64_t bits = unsigned_from(std::string_view(bytes).substr(at, width), order_);
     numbers.push_back(width == sizeof(float) ? std::bit_cast<float>(static_cast<uint32_t>(bits))
                                              : std::bit_cast<double>(bits));
   }
@@ -147,18 +147,19 @@ std::string VtkImage::bytes_in(const Element& array, uint64_t count) const {
     return std::exchange(rest, rest.substr(length)).substr(0, length);
   };
   const size_t word = root_.word_or("header_type", "") == "UInt64" ? 8 : 4;
+  const auto take_number = [&] { return unsigned_from(take(word), order_); };
   const std::string compressor = root_.word_or("compressor", "");
   if (compressor.empty()) {
-    if (word_in(take(word)) != count) throw damaged();
+    if (take_number() != count) throw damaged();
     return std::string(take(count));
   }
   if (compressor != "vtkZLibDataCompressor") {
     throw root_.refusal("the image is packed by " + excerpt(compressor) + "; only zlib is read");
   }
-  const uint64_t blocks = word_in(take(word));
+  const uint64_t blocks = take_number();
   take(2 * word);
   std::vector<uint64_t> lengths;
-  while (lengths.size() < blocks) lengths.push_back(word_in(take(word)));
+  while (lengths.size() < blocks) lengths.push_back(take_number());
   std::string bytes(count, '\0');
   uint64_t filled = 0;
   for (const uint64_t length : lengths) {
@@ -171,15 +172,6 @@ std::string VtkImage::bytes_in(const Element& array, uint64_t count) const {
   }
   if (filled != count) throw damaged();
   return bytes;
-}
-
-uint64_t VtkImage::word_in(std::string_view bytes) const {
-  uint64_t word = 0;
-  for (size_t at = 0; at < bytes.size(); ++at) {
-    word =
-        word << 8 | static_cast<unsigned char>(bytes[is_big_endian_ ? at : bytes.size() - 1 - at]);
-  }
-  return word;
 }
 
 }  // namespace tessera::host::ready

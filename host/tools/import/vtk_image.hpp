@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "host/formats/text/byte_reader.hpp"
 #include "host/tools/import/xml.hpp"
 
 namespace tessera::host::ready {
@@ -24,12 +25,11 @@ class VtkImage {
   [[nodiscard]] const Element& point_data() const;
   [[nodiscard]] std::vector<double> numbers_in(const Element& array, uint64_t count) const;
   [[nodiscard]] std::string bytes_in(const Element& array, uint64_t count) const;
-  [[nodiscard]] uint64_t word_in(std::string_view bytes) const;
 
   std::string raw_;  ///< appended data that is not text
   Element root_;
   Extents size_{};
-  bool is_big_endian_ = false;
+  ByteOrder order_ = ByteOrder::little;
 };
 
 }  // namespace tessera::host::ready
