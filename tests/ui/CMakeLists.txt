@@ -4,7 +4,7 @@ tessera_add_test(ui
   SOURCES editing_test.cpp form_test.cpp geometry_test.cpp series_test.cpp session_test.cpp
     sweep_test.cpp views_test.cpp
   LIBRARIES tessera_ui_state tessera_test_support
-  NEEDS ${needed})
+  NEEDS ${needed} gray-scott)
 
 find_package(X11 QUIET)
 if(TARGET tessera-gui AND X11_FOUND)

@@ -39,11 +39,16 @@ class Bench : public testing::Test {
     copy_file(test::plugin_file("equations"), folder_ / "plugins/equations.so");
   }
 
+  void use_gpu() {
+    backend_ = "cuda";
+    setenv("TESSERA_KERNELS", "", 1);  // until kernels_ puts it back
+  }
+
   void launch(const host::RunSpec& spec, uint64_t snapshot_budget = 1 << 20) {
     workbench_ = std::make_unique<Workbench>(
         host::WindowLaunch{.spec = spec,
                            .plugin_folders = {folder_ / "plugins"},
-                           .worker = {.backend = "cpu", .snapshot_budget = snapshot_budget},
+                           .worker = {.backend = backend_, .snapshot_budget = snapshot_budget},
                            .paused = true},
         [this] { bell_.ring(); });
     until([this] { return workbench_->session() != nullptr; });
@@ -95,6 +100,8 @@ class Bench : public testing::Test {
   test::TempFolder folder_;
   ScopedVariable data_home_{"XDG_DATA_HOME", folder_ / "data"};
   ScopedVariable kernels_{"TESSERA_KERNELS", "interpreted"};
+  ScopedVariable cache_{"TESSERA_CACHE", folder_ / "cache"};
+  std::string backend_ = "cpu";
   test::Bell bell_;
   std::unique_ptr<Workbench> workbench_;
   int saves_ = 0;

@@ -84,6 +84,21 @@ TEST_F(Editing, AnEditThatChangesNothingLeavesNoiseAndTimeAsTheyWouldHaveBeen) {
   }
 }
 
+TEST_F(Editing, EditsUnderCudaReplayOnTheCpu) {
+  TESSERA_NEEDS_GPU();
+  use_gpu();
+  for (const char* size : {"[300]", "[70, 45]", "[20, 15, 9]"}) {
+    begin(fmt::format(
+        "[model]\nsize = {}\ndt = 0.1\nstart = 'u = normal()'\nequations = 'du/dt = lap(u) + t'\n",
+        size));
+    go_to(7);
+    change("+ t", "+ noise()");
+    const std::string hash = go_to(40);
+    EXPECT_EQ(session().status().backend, host::Backend::cuda);
+    EXPECT_EQ(replayed_hash(), hash) << size;
+  }
+}
+
 TEST_F(Editing, AnEditThatBlowsUpIsTakenBackWithTheStateBeforeIt) {
   begin(counter_text);
   const std::string before = go_to(10);

@@ -74,6 +74,29 @@ TEST_F(Sweeping, WhatWasAskedForLastStaysOpenHoweverLongTheEarlierTakes) {
   }
 }
 
+TEST_F(Sweeping, CudaGivesTheTableOfTheCpu) {
+  TESSERA_NEEDS_GPU();
+  copy_file(test::plugin_file("gray-scott"), folder_ / "plugins/gray-scott.so");
+  std::vector<std::string> tables;
+  for (const char* name : {"cpu", "cuda"}) {
+    backend_ = name;
+    launch({.model = "gray-scott", .parameters = {{"size", "48"}}});
+    ASSERT_TRUE(
+        workbench_->start_sweep({.parameter = session().model().parameters[parameter("feed")],
+                                 .from = 0.02,
+                                 .to = 0.06,
+                                 .points = 3,
+                                 .replicas = 2,
+                                 .steps = 50,
+                                 .folder = folder_ / name}));
+    until([&] { return !workbench_->sweep()->is_running(); });
+    ASSERT_EQ(workbench_->sweep()->ended(), 6);
+    EXPECT_EQ(host::to_string(session().status().backend), backend_);
+    tables.push_back(test::file_contents(folder_ / name / "runs.csv"));
+  }
+  EXPECT_EQ(tables[0], tables[1]);
+}
+
 TEST_F(Sweeping, AStoppedSweepGoesOnAndAnotherOneNeverTakesItsFolder) {
   launch({.model = "ink"});
   SweepWish wish{.parameter = session().model().parameters[parameter("fade")],

@@ -1,6 +1,5 @@
-// A convolution along one row of a tile. Each row that it reads is first dealt into four phases, by
-// a cell's place modulo 4. A vector of one phase then serves four sums, where a vector of adjacent
-// cells would serve one, and loading it would take longer than the product.
+// A convolution along one row of a tile, in the order of Weights::sum_of: first the sums of all
+// columns at every distance, which is a product of matrices, and then the sums of those.
 #include <algorithm>
 
 #ifdef __x86_64__
@@ -12,10 +11,6 @@
 
 namespace tessera::lattice {
 namespace {
-
-constexpr int kPhases = 4;
-template <int kNumber>
-constexpr std::integral_constant<int, kNumber> kTurn;
 
 template <class Real, cpu::Isa isa>
 struct Reals {
@@ -49,103 +44,124 @@ TESSERA_ADD_PRODUCT(TESSERA_TARGET_AVX512, cpu::Isa::avx512, _mm512, float, ps)
 TESSERA_ADD_PRODUCT(TESSERA_TARGET_AVX512, cpu::Isa::avx512, _mm512, double, pd)
 #endif
 
-/// Cell 4 i + k is at `first[k * pitch + i]`.
+/// For each distance on one side, the sum of each column. Those before the span have a negative
+/// index.
 template <class Real>
-struct Phases {
+struct Columns {
   Real* first;
   std::ptrdiff_t pitch;
 
-  [[nodiscard]] TESSERA_RULE Real* at(unsigned cell) const {
-    return first + cell % kPhases * pitch + cell / kPhases;
-  }
+  [[nodiscard]] TESSERA_RULE Real* at(int distance) const { return first + distance * pitch; }
 };
 
-/// Adds `count` products, in order, to kVectors vectors of each phase of the sums. Each vector has
-/// a constant index, or the compiler would keep them in memory.
-template <class Real, cpu::Isa isa, int kVectors>
-TESSERA_RULE void add_products(Phases<Real> sums, Phases<Real> cells, const Real* weight,
-                               int count) {
-  using Vector = Reals<Real, isa>;
-  Vector own[kPhases][kVectors] = {};
-  Vector seen[kPhases][kVectors] = {};
-  const auto each = [](const auto& visit) {
-    for_each_index(std::make_index_sequence<kPhases * kVectors>(), [&](auto index) {
-      visit(index / kVectors, index % kVectors, index % kVectors * Vector::kLanes);
-    });
-  };
-  each([&](int phase, int vector, int lane) {
-    own[phase][vector].load(sums.at(phase) + lane);
-    if (phase < kPhases - 1) seen[phase][vector].load(cells.at(phase) + lane);
-  });
-  const Real* const end = weight + count;
-  const auto take = [&](auto turn) {
-    each([&](int phase, int vector, int lane) {
-      Vector& values = seen[(turn + phase) % kPhases][vector];
-      if (phase == kPhases - 1) values.load(cells.at(turn + phase) + lane);
-      add_product(own[phase][vector], *weight, values);
-    });
-    return ++weight != end;
-  };
-  while (take(kTurn<0>) && take(kTurn<1>) && take(kTurn<2>) && take(kTurn<3>)) ++cells.first;
-  each([&](int phase, int vector, int lane) { own[phase][vector].store(sums.at(phase) + lane); });
-}
-
-template <class Real>
-TESSERA_RULE void deal(const Real* cells, int count, Phases<Real> phases) {
-  using Shared [[gnu::may_alias]] = Real;
-  const Shared* const source = cells;
-  const int rounds = count / kPhases;
-  TESSERA_INDEPENDENT
-  for (std::ptrdiff_t round = 0; round < rounds; ++round) {
-    TESSERA_UNROLL
-    for (int phase = 0; phase < kPhases; ++phase)
-      phases.first[phase * phases.pitch + round] = source[kPhases * round + phase];
-  }
-  for (int cell = rounds * kPhases; cell < count; ++cell) *phases.at(cell) = source[cell];
-}
-
 template <class Real, cpu::Isa isa>
-TESSERA_RULE void convolve_phases(const RowJob& job, int first, const Weights<Real>& weights,
-                                  Phases<Real> cells, Phases<Real> sums) {
-  constexpr int kCells = kPhases * Reals<Real, isa>::kLanes;
-  constexpr int kWide = isa == cpu::Isa::avx512 ? 3 : 2;
-  static_assert(kConvolvedGrain % kCells == 0);
-  for (int row = 0; row < weights.spans.size(); ++row) {
-    const auto span = weights.spans.data()[row];
-    const int count = span.end - span.first;
-    if (count <= 0) continue;
-    const auto* const source =
-        reinterpret_cast<const Real*>(job.rows[row - weights.radius_y] + first);
-    deal(source + span.first - weights.radius, job.span + count - 1, cells);
-    const Real* const taps = weights.taps.data() + row * weights.pitch() + span.first;
-    int cell = 0;
-    for (; cell + kWide * kCells <= job.span; cell += kWide * kCells)
-      add_products<Real, isa, kWide>({sums.at(cell), sums.pitch}, {cells.at(cell), cells.pitch},
-                                     taps, count);
-    for (; cell < job.span; cell += kCells)
-      add_products<Real, isa, 1>({sums.at(cell), sums.pitch}, {cells.at(cell), cells.pitch}, taps,
-                                 count);
+class RowConvolver {
+  using Vector = Reals<Real, isa>;
+  /// Their sums, the cells and a weight fill 16 registers.
+  static constexpr int kDistances = 6;
+  static constexpr int kVectors = 2;
+  static constexpr int kCells = kVectors * Vector::kLanes;
+
+ public:
+  TESSERA_RULE RowConvolver(const RowJob& job, int first, const Weights<Real>& weights)
+      : job_(job), first_(first), weights_(weights), last_(weights.spans.size() - 1) {}
+
+  template <bool kMirrored>
+  TESSERA_RULE void sum_columns(bool right, Columns<Real> columns) const {
+    const int end = job_.span + last_;
+    // The first and the last turn go over some cells again, so that all others are aligned.
+    for (int x = -last_; x < end; x = (x + kCells) & -Vector::kLanes) {
+      const int first = min(x, end - kCells);
+      int distance = 0;
+      for (; distance + kDistances / 2 <= last_; distance += kDistances)
+        sum_some<kMirrored, kDistances>(first, distance, right, columns);
+      if (distance <= last_) sum_some<kMirrored, kDistances / 2>(first, distance, right, columns);
+    }
   }
-}
+
+  TESSERA_RULE void add_up(Columns<Real> left, Columns<Real> right, Real* sums) const {
+    constexpr int kWide = 4;
+    static_assert(kConvolvedGrain % (kWide * Vector::kLanes) == 0);
+    for (int x = 0; x < job_.span; x += kWide * Vector::kLanes) {
+      Vector sides[2][kWide] = {};
+      Vector seen;
+      for (int distance = last_; distance > 0; --distance) {
+        each<2, kWide>([&](int side, int vector) {
+          seen.load((side == 0 ? left.at(distance) - distance : right.at(distance) + distance) + x +
+                    vector * Vector::kLanes);
+          sides[side][vector].lanes += seen.lanes;
+        });
+      }
+      each<1, kWide>([&](int /*side*/, int vector) {
+        seen.load(left.at(0) + x + vector * Vector::kLanes);
+        seen.lanes = sides[0][vector].lanes + sides[1][vector].lanes + seen.lanes;
+        seen.store(sums + x + vector * Vector::kLanes);
+      });
+    }
+  }
+
+ private:
+  /// With constant indices, or the compiler would keep the vectors in memory.
+  template <int kOuter, int kInner, class Visit>
+  TESSERA_RULE static void each(const Visit& visit) {
+    for_each_index(std::make_index_sequence<kOuter * kInner>(),
+                   [&](auto index) { visit(index / kInner, index % kInner); });
+  }
+
+  template <bool kMirrored, int kCount>
+  TESSERA_RULE void sum_some(int x, int distance, bool right, Columns<Real> columns) const {
+    static_assert(kCount <= Weights<Real>::kMostAtOnce);
+    const auto span = weights_.spans.data()[distance];
+    const Real* taps = weights_.taps.data() + weights_.place_of(span.first, right) + distance;
+    const std::ptrdiff_t pitch = weights_.pitch();
+    const std::ptrdiff_t word = first_ + x * static_cast<int>(sizeof(Real) / 4);
+    Vector sums[kCount][kVectors] = {};
+    for (std::ptrdiff_t dy = span.first - weights_.radius_y; dy < span.end - weights_.radius_y;
+         ++dy, taps += pitch) {
+      Vector seen[kVectors];
+      each<kMirrored ? 2 : 1, kVectors>([&](int opposite, int vector) {
+        Vector cells;
+        cells.load(reinterpret_cast<const Real*>(job_.rows[opposite == 0 ? dy : -dy] + word) +
+                   vector * Vector::kLanes);
+        seen[vector].lanes = opposite == 0 ? cells.lanes : seen[vector].lanes + cells.lanes;
+      });
+      each<kCount, kVectors>(
+          [&](int tap, int vector) { add_product(sums[tap][vector], taps[tap], seen[vector]); });
+    }
+    each<kCount, kVectors>([&](int tap, int vector) {
+      sums[tap][vector].store(columns.at(distance + tap) + x + vector * Vector::kLanes);
+    });
+  }
+
+  const RowJob job_;
+  const int first_;
+  const Weights<Real> weights_;
+  const int last_;  ///< distance
+};
 
 }  // namespace
 
 template <class Real>
 void convolve_row(RowJob job, int first, Weights<Real> weights, Real* sums) {
+  if (weights.spans.size() == 0) return std::fill(sums, sums + job.span, Real{0});
   thread_local cpu::Buffer<Real> room;
-  const int pitch = round_up(job.span / kPhases + weights.radius + 1, kTileGrain);
-  if (room.size() < 2U * kPhases * pitch) room = cpu::Buffer<Real>(2U * kPhases * pitch);
-  const Phases<Real> dealt_sums{room.data(), pitch};
-  const Phases<Real> cells{room.data() + kPhases * pitch, pitch};
-  std::fill_n(dealt_sums.first, kPhases * pitch, Real{0});
+  const int margin = round_up(weights.spans.size(), kTileGrain);
+  const int pitch = job.span + 2 * margin + kTileGrain;
+  const std::size_t side = static_cast<std::size_t>(pitch) * weights.pitch();
+  if (room.size() < 2 * side) room = cpu::Buffer<Real>(2 * side);
+  const Columns<Real> left{room.data() + margin, pitch};
+  const Columns<Real> right{left.first + (weights.mirrored_x ? 0 : side), pitch};
   cpu::dispatch(job.isa, [&]<cpu::Isa isa>(cpu::IsaTag<isa>) {
-    convolve_phases<Real, isa>(job, first, weights, cells, dealt_sums);
-    TESSERA_INDEPENDENT
-    for (std::ptrdiff_t round = 0; round < job.span / kPhases; ++round) {
-      TESSERA_UNROLL
-      for (int phase = 0; phase < kPhases; ++phase)
-        sums[kPhases * round + phase] = dealt_sums.first[phase * dealt_sums.pitch + round];
+    const RowConvolver<Real, isa> row(job, first, weights);
+    for (const bool is_right : {false, true}) {
+      if (is_right && weights.mirrored_x) break;
+      if (weights.mirrored_y) {
+        row.template sum_columns<true>(is_right, is_right ? right : left);
+      } else {
+        row.template sum_columns<false>(is_right, is_right ? right : left);
+      }
     }
+    row.add_up(left, right, sums);
   });
 }
 

@@ -12,7 +12,7 @@ tessera_add_ink(sepia sepia 1)
 tessera_add_test(worker
   SOURCES history_test.cpp timeline_test.cpp worker_test.cpp
   LIBRARIES tessera_worker tessera_test_support
-  NEEDS tessera epidemic ink)
+  NEEDS tessera epidemic equations ink)
 
 add_executable(watch_cost watch_cost.cpp)
 target_link_libraries(watch_cost PRIVATE tessera_worker_protocol tessera_discovery)

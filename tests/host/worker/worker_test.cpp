@@ -111,6 +111,31 @@ TEST(Worker, SavesAPictureFieldsAndAVideo) {
   EXPECT_EQ(watcher.ask(request::Advance{}).step, 10);
 }
 
+TEST(CudaWorker, SendsTheBoxesAndSlicesOfAVolumeThatTheCpuSends) {
+  TESSERA_NEEDS_GPU();
+  const test::TempFolder cache;
+  setenv("TESSERA_CACHE", cache.path().c_str(), 1);
+  const RunSpec spec{.model = "haze.toml",
+                     .source = {"haze.toml",
+                                "[model]\nsize = [40, 30, 20]\ndt = 0.1\nstart = 'u = normal()'\n"
+                                "equations = 'du/dt = lap(u)'\n"}};
+  Watcher cpu(test::plugin_file("equations"), spec, "cpu");
+  Watcher gpu(test::plugin_file("equations"), spec, "cuda");
+  uint64_t step = 0;
+  for (const View& view :
+       {View{0, 0, 0, 40, 30, 40, 30, TESSERA_VIEW_PICTURE, 0, 20},
+        View{0, 3, 2, 35, 27, 9, 7, TESSERA_VIEW_PICTURE, 1, 18, 5}, View{0, 0, 0, 40, 30}}) {
+    step += 3;
+    for (Watcher* watcher : {&cpu, &gpu}) {
+      watcher->ask(request::Seek{step});
+      watcher->ask(request::Look{view});
+    }
+    EXPECT_EQ(gpu.frame.values.size(), sizeof(float) * view.pixel_count());
+    EXPECT_TRUE(gpu.frame.values == cpu.frame.values) << step;
+  }
+  EXPECT_EQ(gpu.status.backend, Backend::cuda);
+}
+
 TEST(CudaWorker, SwitchingBackEndsKeepsTheStateOfEveryModel) {
   TESSERA_NEEDS_GPU();
   const Catalog catalog = make_catalog(

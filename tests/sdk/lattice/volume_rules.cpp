@@ -102,15 +102,20 @@ struct Haze : AnySides {
   static constexpr tessera::Features features{.dimensions = 3, .reads_totals = true};
   static constexpr int radius = 3;
 
+  int mirrors = 0;
   tessera::Weights<float> kernel;
 
   static void describe(tessera::Describe<Haze>& model) {
     model.name("haze", "Blurs, lopsidedly");
+    model.parameter(&Haze::mirrors, "mirrors", "1 for the sides, 2 for the rows").range(0, 3);
     describe_sides(model);
     model.weights(
         &Haze::kernel,
-        [](const Haze& /*rule*/, int dx, int dy, int dz) {
-          return (dx + 2 * dy + 3 * dz + 18) % 5 / 1024.0;
+        [](const Haze& rule, int dx, int dy, int dz) {
+          const auto folded = [&](int bit, int n) {
+            return (rule.mirrors & bit) != 0 ? std::abs(n) : n;
+          };
+          return (folded(1, dx) + folded(2, 2 * dy + 3 * dz) + 18) % 5 / 1024.0;
         },
         0);
     model.field(&Cell::u, "u");

@@ -204,30 +204,47 @@ TEST_P(Volumes, StagesDrawsAndMeasurementsEqualPlainLoops) {
   }
 }
 
+/// In the order that the manual gives.
+float haze_around(int mirrors, const std::function<float(int, int, int)>& at) {
+  const bool in_pairs = (mirrors & 2) != 0;
+  const auto column = [&](int dx) {
+    float sum = 0;
+    for (int row = 0; row < (in_pairs ? 25 : 49); ++row) {
+      const int dy = row % 7 - 3;
+      const int dz = row / 7 - 3;
+      const int across = (mirrors & 1) != 0 ? std::abs(dx) : dx;
+      const int down = in_pairs ? std::abs(2 * dy + 3 * dz) : 2 * dy + 3 * dz;
+      const float opposite = in_pairs && row != 24 ? at(dx, -dy, -dz) : 0;
+      sum = std::fma(static_cast<float>((across + down + 18) % 5) / 1024, at(dx, dy, dz) + opposite,
+                     sum);
+    }
+    return sum;
+  };
+  return (column(-3) + column(-2) + column(-1)) + (column(3) + column(2) + column(1)) + column(0);
+}
+
 TEST_P(Volumes, ConvolutionsGroundAndReadTotalsEqualPlainLoops) {
   for (const VolumeCase& size :
        {with_sides({2, 1, 3}, "no-flux"), with_sides({5, 35, 2}, "periodic"),
         VolumeCase{{9, 5, 8}, {"closed", "fixed", "no-flux", "closed", "closed", "no-flux"}}}) {
     SCOPED_TRACE(size.name());
-    for (const bool plain : {false, true}) {
-      const ModelRun run(volume_rule("haze"), size.settings(), options({.plain = plain}));
+    for (int variant = 0; variant < 8; ++variant) {
+      const int mirrors = variant % 4;
+      const ModelRun run(volume_rule("haze"), size.settings({{"mirrors", std::to_string(mirrors)}}),
+                         options({.plain = variant >= 4}));
       const std::vector<double> start = run.field("u");
       PlainVolume<float> expected{size, {start.begin(), start.end()}};
       for (int step = 0; step < 2; ++step) {
         const float highest = *std::max_element(expected.cells.begin(), expected.cells.end());
         expected.step([&](int x, int y, int z) {
-          float sum = 0;
-          for (int tap = 0; tap < 343; ++tap) {
-            const auto [dx, dy, dz] = Place{tap % 7 - 3, tap / 7 % 7 - 3, tap / 49 - 3};
-            sum = std::fma(static_cast<float>((dx + 2 * dy + 3 * dz + 18) % 5) / 1024,
-                           expected.at(x + dx, y + dy, z + dz), sum);
-          }
+          const float sum = haze_around(
+              mirrors, [&](int dx, int dy, int dz) { return expected.at(x + dx, y + dy, z + dz); });
           return sum + static_cast<float>(x + 2 * y + 4 * ((z + 1) % size.size[2])) / 64 -
                  highest / 8;
         });
       }
       run->step(2);
-      ASSERT_TRUE(same_cells(run.field("u"), expected.values())) << plain;
+      ASSERT_TRUE(same_cells(run.field("u"), expected.values())) << variant;
     }
   }
 }

@@ -107,6 +107,33 @@ TEST_P(SlowRandomModels, HaveTheInterpretersBitsOnTheCpu) {
   compare({target, 2}, {{67, 45, 9}, {3, 5, 4}, {1100, 7, 3}});
 }
 
+class CudaConvolutions : public testing::TestWithParam<std::tuple<const char*, int>> {};
+
+TEST_P(CudaConvolutions, OfEachSymmetryHaveTheInterpretersBits) {
+  TESSERA_NEEDS_GPU();
+  const TempFolder cache;
+  setenv("TESSERA_KERNELS", "", 1);
+  setenv("TESSERA_CACHE", cache.path().c_str(), 1);
+  const auto [keys, radius] = GetParam();
+  const char* const down = std::string_view(keys).starts_with("size = [700]") ? "0" : "ry";
+  host::RunSpec spec;
+  spec.source = {"wide.toml",
+                 text("[model]\n", keys, "\nstart = 'u = normal()'\nequations = '",
+                      "next(u) = convolve(u, 99 - r, R) + convolve(u, 99 + rx, R)",
+                      " - convolve(u, 99 + r + ", down, ", R) + convolve(u, 99 + rx - ", down,
+                      ", a * R)'\n[parameters]\na = { value = 1, range = [0, 1] }\n",
+                      "R = { value = ", radius, ", range = [1, ", radius, "] }")};
+  const host::LoadedModel model = host::load_unprobed(plugin_file("equations"), spec);
+  const Sighting seen = go_on(ModelRun(model, {{"kernels", "compiled"}}, {"cuda"}));
+  EXPECT_EQ(seen.hash, go_on(ModelRun(model, {{"kernels", "interpreted"}})).hash);
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, CudaConvolutions,
+                         testing::Values(std::tuple("size = [230, 70]", 5),
+                                         std::tuple("size = [150, 70]", 32),
+                                         std::tuple("size = [230, 40]\nboundary = 'no-flux'", 16),
+                                         std::tuple("size = [230, 40]\nprecision = 'double'", 9),
+                                         std::tuple("size = [700]", 20)));
 INSTANTIATE_TEST_SUITE_P(Seed, RandomModels, testing::Range(0U, 12U));
 INSTANTIATE_TEST_SUITE_P(Seed, SlowRandomModels, testing::Range(0U, 24U));
 

@@ -224,6 +224,36 @@ TEST_P(Interpreted, ConvolvesWithWeightsThatFollowALiveParameter) {
   });
 }
 
+TEST_P(Interpreted, ConvolvesWidelyWithEachSymmetry) {
+  const Box box{2, {150, 9, 1}};
+  const ReferenceGrid grid{box};
+  for (const int radius : {5, 6, 8, 13, 32}) {
+    for (const auto& [across, down] : {std::pair(0, 0), {1, 0}, {0, 1}, {1, 1}}) {
+      const ModelRun run(text_model(text("next(a) = convolve(a, 99 - r + ", across, " * rx + ",
+                                         down, " * ry, ", radius, ")\n"),
+                                    "a = uniform()\n", "precision = 'double'"),
+                         box.settings(), options());
+      const Cells before = run.field("a");
+      run->step(1);
+      const int side = 2 * radius + 1;
+      const Cells expected = grid.each([&, across = across, down = down](const Place& p) {
+        double sum = 0;
+        double weights = 0;
+        for (int tap = 0; tap < side * side; ++tap) {
+          const Place offset{tap % side - radius, tap / side - radius, 0};
+          const double distance = std::sqrt(offset[0] * offset[0] + offset[1] * offset[1]);
+          if (distance > radius) continue;
+          const double weight = 99 - distance + across * offset[0] + down * offset[1];
+          weights += weight;
+          sum += weight * grid.at(before, p, offset);
+        }
+        return sum / weights;
+      });
+      EXPECT_LT(largest_difference(run.field("a"), expected), 1e-13) << radius << across << down;
+    }
+  }
+}
+
 TEST_P(Interpreted, PlaysLifeOnIntegersBesideReals) {
   for (const char* precision : {"single", "double"}) {
     const Box box{2, {150, 33, 1}};

@@ -174,8 +174,8 @@ class Cells : public Site {
     return (read(value, 0, 0, 1) - read(value, 0, 0, -1)) * 0.5F;
   }
 
-  /// The sum of a member times the weights, with one rounding for each. The kernels share the work
-  /// among cells if each makes the same calls.
+  /// The sum of a member times the weights. The kernels share the work among cells if each makes
+  /// the same calls.
   template <class Real, class Owner>
   [[nodiscard]] TESSERA_RULE Real convolve(Real Owner::*member,
                                            const lattice::Weights<Real>& weights) const {
@@ -192,9 +192,9 @@ class Cells : public Site {
       shared = shift == 0 && source_.convolved(weights, plane, sum);
     }
     if (!shared) {
-      weights.for_each([&](int dx, int dy, Real weight) {
+      sum = weights.sum_of([&](int dx, int dy) {
         const lattice::Line offset = kVolume ? weights.offset_of(dy) : dy;
-        sum = tessera::fma(weight, at(dx, offset.y, offset.z).*member, sum);
+        return at(dx, offset.y, offset.z).*member;
       });
     }
     return sum + Real{0};  // weights of zero, which a kernel may or may not skip, change -0 to 0

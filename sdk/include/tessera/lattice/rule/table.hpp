@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tessera/lattice/engine/geometry.hpp"
+#include "tessera/math.hpp"
 
 namespace tessera::lattice {
 
@@ -35,31 +36,56 @@ class Table {
 };
 
 /// The weights of `cells.convolve`. Its members are the engine's.
+///
+/// A sum is taken column by column. Where the weights are mirrored, opposite rows are added before
+/// they are weighed, and a column serves the cells on both sides: a quarter of the products.
 template <class Real>
 struct Weights {
-  /// A row's weights that are not zero lie from `first` to `end` - 1.
+  /// A kernel may take this many distances at once, from any that is used.
+  static constexpr int kMostAtOnce = 16;
+
+  /// Rows from `first` to `end` - 1. Row 0 is at dy = -radius_y. In a volume, dy stands for
+  /// dz * (2 * radius + 1) + dy.
   struct Span {
     int first;
     int end;
   };
 
-  /// Row dy + radius_y holds that of dx at dx + radius, and zeros up to its pitch. In a volume, dy
-  /// stands for dz * (2 * radius + 1) + dy.
   Table<Real> taps;
+  /// For each |dx| from 0 to the last that is used, the rows with a weight at that distance or a
+  /// greater one.
   Table<Span> spans;
   int radius = 0;
   int radius_y = 0;
   int reach = 0;  ///< of the furthest that is not zero
+  bool mirrored_x = false;
+  /// Then spans end with the middle row, which is its own opposite and so has half its weights.
+  bool mirrored_y = false;
 
-  [[nodiscard]] TESSERA_RULE int pitch() const { return round_up(2 * radius + 1, 4); }
+  [[nodiscard]] TESSERA_RULE int pitch() const { return round_up(radius + kMostAtOnce, 4); }
+  [[nodiscard]] TESSERA_RULE int rows() const { return 2 * radius_y + 1; }
 
-  /// Calls visit(dx, dy, weight) in reading order, which fixes the bits of the sum.
-  template <class Visit>
-  TESSERA_RULE void for_each(const Visit& visit) const {
-    for (int row = 0; row < spans.size(); ++row) {
-      const Span span = spans.data()[row];
-      for (int tap = span.first; tap < span.end; ++tap)
-        visit(tap - radius, row - radius_y, taps.data()[row * pitch() + tap]);
+  /// Where a row's weights on one side begin in `taps`. They go by |dx|, and end in zeros.
+  [[nodiscard]] TESSERA_RULE int place_of(int row, bool right) const {
+    return (right && !mirrored_x ? rows() + row : row) * pitch();
+  }
+
+  /// The sum of value(dx, dy) times the weights, in the order that fixes its bits.
+  template <class Value>
+  [[nodiscard]] TESSERA_RULE Real sum_of(const Value& value) const {
+    if (spans.size() == 0) return 0;  // never filled
+    Real left = 0;
+    Real right = 0;
+    for (int dx = 1 - spans.size();; dx = dx < 0 ? -dx : 1 - dx) {  // from the outside in
+      const Span span = spans.data()[abs(dx)];
+      Real column = 0;
+      for (int row = span.first; row < span.end; ++row) {
+        const Real own = value(dx, row - radius_y);
+        column = tessera::fma(taps.data()[place_of(row, dx > 0) + abs(dx)],
+                              mirrored_y ? own + value(dx, radius_y - row) : own, column);
+      }
+      if (dx == 0) return left + right + column;
+      (dx < 0 ? left : right) += column;
     }
   }
 
