@@ -111,10 +111,11 @@ std::uint64_t* Grid::fresh_words(std::size_t count) {
   return static_cast<std::uint64_t*>(words_.get());
 }
 
-const std::uint64_t* Grid::fetch_words(std::size_t count) {
+const std::uint64_t* Grid::fetch_words(std::size_t count, bool soon_ready) {
   if (queue_->on_host()) return static_cast<const std::uint64_t*>(words_.get());
   fetched_.resize(count);
-  queue_->wait();  // a copy to pageable memory that had to wait would hold up other threads' calls
+  // A copy to pageable memory that had to wait long would hold up other threads' calls.
+  if (!soon_ready) queue_->wait();
   queue_->copy(fetched_.data(), words_.get(), count * sizeof(std::uint64_t));
   queue_->wait();
   return fetched_.data();
@@ -230,7 +231,9 @@ Partials Grid::advance(const Trip& trip, RowRange own) {
     pass.skip(1, pass.steps);
   }
 
-  const std::uint64_t* const fetched = fetch_words(pass.measures() ? all_words : kStopWords);
+  constexpr std::size_t kBytesOfBriefTrip = 8U << 20;
+  const std::uint64_t* const fetched = fetch_words(
+      pass.measures() ? all_words : kStopWords, trip.steps == 1 && capacity_ <= kBytesOfBriefTrip);
   if (const Stop stop = stop_in(fetched); stop.faults != 0) {
     for (const Pass& taken : passes) {
       if (taken.step == stop.pass_step) explain(stop, {trip.rule, taken});

@@ -49,13 +49,13 @@ double time_of_pass(const TileKernel& kernel, const TileCover& cover, int steps,
                     const TileRequest& request) {
   constexpr double kLaunch = 6000;
   constexpr double kSetUp = 6000;
-  constexpr double kMeeting = 3000;
+  constexpr double kMeeting = 2500;
   constexpr double kWaitAStage = 250;
   constexpr double kWorkAStage = 50;
   constexpr double kWorkAWord = 11;
   constexpr double kLoneWarpsWaitAWord = 4;
   constexpr double kLoadingAWord = 10;
-  constexpr double kTrafficAnOwnWord = 0.55;
+  constexpr double kTrafficAnOwnWord = 0.3;
   constexpr int kStaticBytes = 10 << 10;
   const int warps = divide_up(cover.threads(), 32);
   const std::int64_t blocks = divide_up<std::int64_t>(

@@ -52,6 +52,10 @@ class ThreadTile {
   static constexpr std::uint32_t kAllCells = ~0U >> (32 - kColumns * kRows);
   static constexpr std::uint64_t kFaultyArrival = std::uint64_t{1} << 32;
   static constexpr bool kShortcut = kRows > TileShape<Rule>::kFewerRows;
+  /// A loop without totals is short, and over two steps its rows are renamed rather than moved.
+  static constexpr bool kTakesPairs = TileShape<Rule>::kRows >
+                                          TileShape<Rule>::kFewerRows&& OnCells<Rule> &&
+                                      (kPlanes<Rule> > 1);
   static constexpr int kPacketWords = tessera::min(kColumns, 4);
 
   template <int kStage>
@@ -97,45 +101,49 @@ class ThreadTile {
     left_ = left;
   }
 
-  /// Takes passes until `all_steps` are done. For more than one, all blocks must be running.
+  /// Takes passes until `all_steps` are done. For more than one, the grid must be held whole, and
+  /// all blocks must be running.
   template <class Totals>
   __device__ __forceinline__ void run(const Totals& block, int all_steps) {
     const int most_held = block.most_steps();
     Own<0> own;
 #pragma unroll 1
     for (bool first = true;; first = false) {
-      if (first || owned_ != kAllCells) own = load();
+      if (first || owned_ != kAllCells)
+        own = load(first ? static_cast<int>(pass_.held_index(top_)) : y_);
 #pragma unroll
       for (int j = 0; j < kRows; ++j) show_row(own, j);
       if (walls_ != 0) show_walls(own, 0);
       const int steps = pass_.steps;
       int held = 0;
-      const auto publish = [&](int steps_done) {
-        const int first_partial = steps_done - held - (kMeasuresSources<Rule> ? 1 : 0);
-        block.publish(pass_.partials + first_partial * pass_.format.words, held);
-        held = 0;
+      const auto first_partial = [&](int steps_done) {
+        return in_global_memory(pass_.partials) +
+               (steps_done - held - (kMeasuresSources<Rule> ? 1 : 0)) * pass_.format.words;
       };
       int step = 0;
-      if constexpr (kShortcut && OnCells<Rule> && kPlanes < Rule >> 1) {
-        // A loop of its own is short, and over two steps its rows are renamed rather than moved.
+      if constexpr (kTakesPairs) {
 #pragma unroll 1
         for (; step + 1 < (measures_ ? 0 : steps); step += 2)
           own = take_stages(take_stages(own, step, nullptr), step + 1, nullptr);
       }
 #pragma unroll 1
       for (; step < steps; ++step) {
-        if (held == most_held) publish(step);
+        if (held == most_held) {
+          block.publish(first_partial(step), held);
+          held = 0;
+        }
         own = take_stages(own, step, [&] { return block.level(held++); });
       }
       all_steps -= steps;
       if (all_steps == 0) admit_next_kernel();
       // Hidden from the compiler, which would keep all that follows from them in registers.
-      asm volatile("" : "+r"(owned_), "+r"(top_), "+r"(left_));
+      asm volatile("" : "+r"(owned_), "+r"(top_), "+r"(left_), "+r"(y_));
       if (owned_ != 0) store(own);
       pass_.report(faults_);
-      if (all_steps > 0) arrive();
-      if (measures_) publish(steps);
-      if (all_steps == 0 || !await_other_blocks(tessera::min(steps, all_steps))) return;
+      std::uint64_t* const partials = first_partial(steps);
+      if (all_steps > 0) arrive(tessera::min(steps, all_steps));
+      if (measures_) block.publish(partials, held);
+      if (all_steps == 0 || !await_other_blocks()) return;
     }
   }
 
@@ -173,17 +181,16 @@ class ThreadTile {
            x_ + kColumns <= pass_.geometry.columns;
   }
 
-  __device__ __forceinline__ Own<0> load() const {
+  __device__ __forceinline__ Own<0> load(int held_row) const {
     CellWords<State<Rule>> words[kRows][kColumns];
     const auto read = [&](auto packet) {
       constexpr int kAtOnce = sizeof packet / 4;
-      const int first = static_cast<int>(pass_.held_index(top_));
       const std::int64_t pitch = pass_.geometry.pitch;
       const std::uint32_t* const source = in_global_memory(pass_.source);
 #pragma unroll
       for (int j = 0; j < kRows; ++j) {
         const std::uint32_t* const row =
-            source + after(first, j, pass_.held.count()) * pitch * kPlanes<Rule>;
+            source + after(held_row, j, pass_.held.count()) * pitch * kPlanes<Rule>;
 #pragma unroll
         for (int word = 0; word < kPlanes<Rule> * kColumns; word += kAtOnce) {
           const int plane = word / kColumns;
@@ -209,66 +216,77 @@ class ThreadTile {
     const Geometry geometry = pass_.geometry;
     const std::int64_t pitch = geometry.pitch;
     std::uint32_t* const first = in_global_memory(pass_.target_row(top_));
+    const auto row_at = [&](int j) { return first + j * pitch * kPlanes<Rule>; };
+    constexpr std::uint32_t kFirstRow = (1U << kColumns) - 1;
+    const bool owns_whole_rows = owned_ == (owned_ & kAllCells / kFirstRow) * kFirstRow;
     bool nan = false;
-    for_each_cell([&](int i, int j) { nan |= has(owned_, i, j) & has_nan(own.cell[j][i]); });
-    if (nan) faults_ |= kNanFault;
-    if constexpr (kPacketWords > 1) {
-      if (owned_ == kAllCells && is_aligned()) return store_packets(own, first, pitch);
+    if (kPacketWords > 1 && owns_whole_rows && is_aligned()) {
+#pragma unroll
+      for (int j = 0; j < kRows; ++j) {
+        if (!has(owned_, 0, j)) continue;
+        store_packets(own.cell[j], row_at(j) + x_, pitch);
+#pragma unroll
+        for (int i = 0; i < kColumns; ++i) nan |= has_nan(own.cell[j][i]);
+      }
+    } else {
+      for_each_cell([&](int i, int j) {
+        if (!has(owned_, i, j)) return;
+        store_word(geometry, to_words(own.cell[j][i]), row_at(j), left_ + i);
+        nan |= has_nan(own.cell[j][i]);
+      });
     }
-    for_each_cell([&](int i, int j) {
-      if (has(owned_, i, j))
-        store_word(geometry, to_words(own.cell[j][i]), first + j * pitch * kPlanes<Rule>,
-                   left_ + i);
-    });
+    if (nan) faults_ |= kNanFault;
   }
 
-  __device__ __forceinline__ void store_packets(const Own<0>& own, std::uint32_t* first,
-                                                std::int64_t pitch) const {
+  /// By intrinsics, since the compiler takes an assignment of a Packet apart here.
+  __device__ __forceinline__ static void store_packets(const State<Rule> (&cells)[kColumns],
+                                                       std::uint32_t* first, std::int64_t pitch) {
 #pragma unroll
-    for (int word = 0; word < kRows * kPlanes<Rule> * kColumns; word += kPacketWords) {
-      const int line = word / kColumns;
-      Packet<kPacketWords> packet;
-#pragma unroll
-      for (int next = 0; next < kPacketWords; ++next) {
-        packet.word[next] =
-            to_words(own.cell[line / kPlanes<Rule>][word % kColumns + next])[line % kPlanes<Rule>];
-      }
-      *reinterpret_cast<Packet<kPacketWords>*>(first + line * pitch + x_ + word % kColumns) =
-          packet;
+    for (int word = 0; word < kPlanes<Rule> * kColumns; word += kPacketWords) {
+      const int plane = word / kColumns;
+      const auto at = [&](int next) { return to_words(cells[word % kColumns + next])[plane]; };
+      void* const place = first + plane * pitch + word % kColumns;
+      if constexpr (kPacketWords == 4)
+        __stwb(static_cast<uint4*>(place), uint4{at(0), at(1), at(2), at(3)});
+      if constexpr (kPacketWords == 2) __stwb(static_cast<uint2*>(place), uint2{at(0), at(1)});
     }
   }
 
   /// The compiler cannot tell where a pointer that was kept in shared memory points.
-  __device__ __forceinline__ static std::uint32_t* in_global_memory(std::uint32_t* words) {
+  template <class Word>
+  __device__ __forceinline__ static Word* in_global_memory(Word* words) {
     __builtin_assume(__isGlobal(words));
     return words;
   }
 
-  /// Tells the grid's other blocks that this one has stored its pass. A fault counts for so many
-  /// that all stop waiting, and leave.
-  __device__ __forceinline__ void arrive() const {
+  /// The thread that meets the grid's other blocks. The first ones publish the totals meanwhile.
+  __device__ __forceinline__ static bool is_envoy() { return threadIdx.x == blockDim.x - 1; }
+
+  /// Tells the other blocks that this one has stored its pass, and moves on to the next. A fault
+  /// counts for so many that all stop waiting, and leave.
+  __device__ __forceinline__ void arrive(int next_steps) const {
     const std::uint64_t count = __syncthreads_or(faults_ != 0) != 0 ? kFaultyArrival : 1;
-    if (threadIdx.x != 0) return;
-    asm volatile("red.release.gpu.add.u64 [%0], %1;" ::"l"(&pass_.stop->arrivals), "l"(count)
+    if (!is_envoy()) return;
+    asm volatile("red.release.gpu.global.add.u64 [%0], %1;" ::"l"(arrivals()), "l"(count)
                  : "memory");
+    pass_.skip(1, pass_.steps);
+    pass_.steps = next_steps;
   }
 
-  /// Then moves on to the next pass. Returns false if the run has stopped.
-  __device__ __forceinline__ bool await_other_blocks(int next_steps) {
+  /// Returns false if the run has stopped.
+  __device__ __forceinline__ bool await_other_blocks() {
     awaited_ += tiles_;
     std::uint64_t arrived = 0;
-    while (threadIdx.x == 0 && arrived < awaited_) {
-      asm volatile("ld.acquire.gpu.u64 %0, [%1];"
-                   : "=l"(arrived)
-                   : "l"(&pass_.stop->arrivals)
-                   : "memory");
-    }
-    if (measures_) __syncthreads();  // the partial sums' place has been read
-    if (threadIdx.x == 0) {
-      pass_.skip(1, pass_.steps);
-      pass_.steps = next_steps;
+    if (is_envoy()) {
+      const std::size_t place = arrivals();
+      while (arrived < awaited_)
+        asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(arrived) : "l"(place) : "memory");
     }
     return __syncthreads_or(arrived >= kFaultyArrival) == 0;
+  }
+
+  __device__ __forceinline__ std::size_t arrivals() const {
+    return __cvta_generic_to_global(&pass_.stop->arrivals);
   }
 
   template <class Visit>
@@ -375,6 +393,31 @@ class ThreadTile {
     }
   };
 
+  /// As update_bits. With no store or branch between them, the rows share their loads and masks.
+  __device__ __forceinline__ Own<0> update_words(const Own<0>& own, int step) const {
+    const auto for_each_word = [&](const Own<0>& words, const auto& visit) {
+#pragma unroll
+      for (int j = 0; j < kRows; ++j) {
+        visit(j, bit_cells(pass_, BitSource{*this, words, j}, step, static_cast<std::uint32_t>(x_),
+                           y_of(j), true));
+      }
+    };
+    Own<0> next;
+    for_each_word(own, [&](int j, const auto& cells) {
+      next.cell[j][0] = call_update<0, kShortcut>(rule_, cells);
+    });
+    if (has_fixed_side_) {
+      Own<0> before;  // from the slot, so that `own` need not keep its registers
+      for_each_cell([&](int i, int j) { before.cell[j][i] = shown<0>(0, 0, i, j); });
+      for_each_word(before, [&](int j, const auto& cells) {
+        keep_fixed_bits(pass_.geometry, cells, y_of(j), next.cell[j][0]);
+      });
+    }
+#pragma unroll
+    for (int j = 0; j < kRows; ++j) show_row(next, j);
+    return next;
+  }
+
   /// measure_cell(i, j, sink) measures one, and returns its faults.
   template <class MeasureCell>
   __device__ __forceinline__ void measure(const WarpPartial& partial,
@@ -437,20 +480,19 @@ class ThreadTile {
       if (measures_) measure(next_partial(), measure_cell);
     }
     Own<kNext> next;
-    for_each_cell([&](int i, int j) {
-      if constexpr (OnBitPlanes<Rule>) {
-        next.cell[j][i] = update_bits<kShortcut>(rule_, pass_, BitSource{*this, own, j}, step,
-                                                 static_cast<std::uint32_t>(x_), y_of(j), true);
-      } else {
+    if constexpr (OnBitPlanes<Rule>) {
+      next = update_words(own, step);
+    } else {
+      for_each_cell([&](int i, int j) {
         std::uint32_t faults = 0;
         next.cell[j][i] = update_cell<kStage, kShortcut>(Context<Rule>{rule_, pass_, faults},
                                                          around(own, i, j), step, x_of(i), y_of(j));
         if (has(owned_, i, j)) faults_ |= faults;
-      }
-      // A row late, since no load may be moved ahead of a store.
-      if (i == kColumns - 1 && j > 0) show_row(next, j - 1);
-    });
-    show_row(next, kRows - 1);
+        // A row late, since no load may be moved ahead of a store.
+        if (i == kColumns - 1 && j > 0) show_row(next, j - 1);
+      });
+      show_row(next, kRows - 1);
+    }
     if constexpr (kNext != 0) {
       if (walls_ != 0) show_walls(next, step);
       return take_stages(next, step, next_partial);
@@ -475,6 +517,7 @@ class ThreadTile {
   const std::uint32_t tiles_;
   const bool active_;
   const int other_slots_;
+  const bool has_fixed_side_ = pass_.geometry.sides.has(Boundary::fixed);
   std::uint32_t awaited_ = 0;
   int slots_ = 0;
   int slot_[9];
@@ -521,11 +564,13 @@ __global__ void __launch_bounds__(TileShape<Rule>::kMostThreads)
   const TileLine::Place down = cover->y.place(area.rows, tile / tessera::max(cover->x.tiles, 1));
   ThreadTile<Rule, kRows> own(launch.rule, launch.pass, *cover, across, down);
 
-  if (!place.is_rim) await_last_kernel();
+  // Once every block of a rim has begun, the next strips can take no room that it needs.
+  place.is_rim ? admit_next_kernel() : await_last_kernel();
   // A block that left for another's fault would be waited for at the end of the pass.
   const bool stopped = OnCells<Rule> && place.all_steps == place.steps && has_stopped(launch.pass);
   if (exists && !stopped && !Patch{across.own, down.own}.empty()) own.run(block, place.all_steps);
-  await_last_kernel();
+  // A rim must not end before its strips. One block sees to that; the others leave their room.
+  if (blockIdx.x == gridDim.x - 1) await_last_kernel();
 }
 
 }  // namespace tessera::lattice

@@ -136,23 +136,32 @@ TESSERA_RULE StageInput<Rule, kStage + 1> update_cell(const Context<Rule>& conte
       context.rule, Cells<Rule, Source>(site_of(context.pass, level, x, line), source, context));
 }
 
+template <class Source, class Word>
+TESSERA_RULE BitCells<Word, Source> bit_cells(const Pass& pass, const Source& source, int level,
+                                              const Word& column, int y, bool near_edge) {
+  return {{pass.key, pass.step + level, column, y}, source, pass.geometry, near_edge};
+}
+
+/// Puts back the cells of row `y` that a `fixed` boundary holds.
+template <class Word, class Source, int N>
+TESSERA_RULE void keep_fixed_bits(const Geometry& geometry, const BitCells<Word, Source>& cells,
+                                  int y, Planes<Word, N>& next) {
+  const Word kept = (cells.left_edge() & Word(all_if(geometry.sides.left == Boundary::fixed))) |
+                    (cells.right_edge() & Word(all_if(geometry.sides.right == Boundary::fixed))) |
+                    Word(all_if(geometry.fixes_row(y)));
+  TESSERA_UNROLL
+  for (int plane = 0; plane < N; ++plane)
+    next[plane] = select(kept, Word(cells.centre()[plane]), next[plane]);
+}
+
 /// The source has dealt with the top and bottom of the grid; this deals with its sides.
 template <bool kShortcut = false, class Rule, class Source, class Word>
 TESSERA_RULE auto update_bits(const Rule& rule, const Pass& pass, const Source& source, int level,
                               const Word& column, int y, bool near_edge) {
-  const Geometry& geometry = pass.geometry;
-  const BitCells<Word, Source> cells({pass.key, pass.step + level, column, y}, source, geometry,
-                                     near_edge);
+  const auto cells = bit_cells(pass, source, level, column, y, near_edge);
   Planes<Word, kPlanes<Rule>> next = call_update<0, kShortcut>(rule, cells);
-  if (near_edge && geometry.sides.has(Boundary::fixed)) {
-    const Word kept = (cells.left_edge() & Word(all_if(geometry.sides.left == Boundary::fixed))) |
-                      (cells.right_edge() & Word(all_if(geometry.sides.right == Boundary::fixed))) |
-                      Word(all_if(geometry.fixes_row(y)));
-    TESSERA_UNROLL
-    for (int plane = 0; plane < kPlanes<Rule>; ++plane) {
-      next[plane] = select(kept, Word(source.centre()[plane]), next[plane]);
-    }
-  }
+  if (near_edge && pass.geometry.sides.has(Boundary::fixed))
+    keep_fixed_bits(pass.geometry, cells, y, next);
   return next;
 }
 
