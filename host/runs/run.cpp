@@ -78,6 +78,18 @@ size_t changes_until(const std::vector<Change>& changes, uint64_t step) {
                        [&](const Change& change) { return change.step <= step; });
 }
 
+// Some maps and edge lists that 1.0 misread are now read rightly, though no file has changed.
+void warn_if_read_otherwise(const RunRecord& earlier, const RunOutcome& outcome) {
+  const bool is_of_1_0 = earlier.plugin_sha256.empty() && !earlier.state_hash.empty();
+  if (!is_of_1_0 || earlier.sha256.empty() || earlier.steps_done != outcome.steps ||
+      earlier.state_hash == format_hash(outcome.hash))
+    return;
+  warn(
+      fmt::format("Tessera 1.0 ended this run with state_hash {}. Unless a setting or a file has "
+                  "changed, an input is now read differently: see docs/install.md",
+                  earlier.state_hash));
+}
+
 }  // namespace
 
 Run::Run(const LoadedModel& model, const RunSpec& spec, const Machine& machine)
@@ -224,6 +236,7 @@ RunOutcome Run::finish() {
     RunOutcome outcome = loop_.finish();
     if (!simulation_->info().kernels.empty()) simulation_->instance().refresh_info();
     if (!outcome.interrupted) warn_if_cut_off();
+    warn_if_read_otherwise(spec_.record, outcome);
     return outcome;
   } catch (const PluginError& error) {
     if (!tells_of_divergence(error)) throw;

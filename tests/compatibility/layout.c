@@ -1,11 +1,6 @@
 /* Compiled for each release once with its frozen headers and once with the current ones. */
 #include "tessera/plugin.h"
 
-#if TESSERA_ABI_MINOR >= 1
-#include "tessera/ext/clock.h"
-#include "tessera/ext/scene.h"
-#endif
-
 #define BYTES(member) sizeof(member) /* NOLINT(bugprone-sizeof-expression): some are pointers */
 #define MEMBER(type, member) \
   note(context, #type "." #member, offsetof(type, member), BYTES(((type*)NULL)->member));

@@ -93,6 +93,7 @@ const std::vector<Stored> frozen_runs{
     {"1_1", "flow"},        {"1_1", "honeycomb"},
     {"1_1", "language"},  // with triggers, a table of changes, and an input that has moved
     {"1_1", "line"},      // in doubles
+    {"1_1", "blurred"},   // by convolutions of each symmetry
     {"1_1", "traced"},      {"1_1", "volume"},  // in doubles
 };
 
@@ -169,6 +170,16 @@ TEST_F(FilesOf10, ARunFileMeansTheSame) {
   EXPECT_EQ(hash_in(succeed({"run", "steered.toml", "--out", "again", "--json"})),
             hash_in(frozen("fire/run.toml")));
   EXPECT_EQ(written("again/averages.csv"), frozen("fire/averages.csv"));
+}
+
+TEST_F(FilesOf10, ARecordWhoseInputNowGivesOtherBitsSaysSo) {
+  std::string record = frozen("gray-scott/run.toml") + "[record.sha256]\n'map.tif' = '00'\n";
+  const auto errors = [&] {
+    return run_tessera({"run", folder_.write("record.toml", record)}, folder_.path()).errors;
+  };
+  EXPECT_THAT(errors(), testing::Not(testing::HasSubstr("1.0")));
+  record.replace(record.find(hash_in(record)), 16, "0123456789abcdef");
+  EXPECT_THAT(errors(), testing::HasSubstr("1.0 ended this run with state_hash 0123456789abcdef"));
 }
 
 TEST_F(FilesOf10, StoredFieldsServeAsInputs) {

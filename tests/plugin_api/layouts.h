@@ -2,11 +2,6 @@
 #ifndef TESSERA_TESTS_LAYOUTS_H
 #define TESSERA_TESTS_LAYOUTS_H
 
-#include "tessera/ext/clock.h"
-#include "tessera/ext/device.h"
-#include "tessera/ext/map.h"
-#include "tessera/ext/scene.h"
-#include "tessera/ext/usage.h"
 #include "tessera/plugin.h"
 
 struct layout {

@@ -3,8 +3,6 @@
 #include <vector>
 
 #include "host/catalog/model/descriptors.hpp"
-#include "tessera/ext/clock.h"
-#include "tessera/ext/scene.h"
 #include "tessera/plugin.h"
 
 namespace tessera::host {
