@@ -163,8 +163,19 @@ auto on_run(auto function) {
   };
 }
 
-void forgive_divergence(Run& run) {
-  if (run.loop().divergence()) run.loop().forgive();
+/// As on_run, for a change of the state. It may mend a divergence, and a row shows its effect.
+template <class... Arguments>
+auto as_change(auto function) {
+  return [function](Session& session, Arguments... arguments) {
+    const nb::gil_scoped_release unlocked;
+    session.use([&](Run& run, Series& series) {
+      function(run, arguments...);
+      if (run.loop().divergence()) run.loop().forgive();
+      const size_t width = 1 + run.simulation().info().scalar_observables().size();
+      if (series.ends_at(run.steps_done(), width))
+        series.take_row(run.steps_done(), run.observe(false).scalars);
+    });
+  };
 }
 
 std::string describe_run(Run& run) {
@@ -264,14 +275,12 @@ void bind_sessions(nb::module_& module) {
            on_run<const std::string&>([](Run& run, auto& name) { return run.field_named(name); }))
       .def("read", on_run<size_t, const Pixels&>(read_field))
       .def("device_array", device_array)
-      .def("write", on_run<const std::string&, const Values&>([](Run& run, auto& name, auto& all) {
+      .def("write",
+           as_change<const std::string&, const Values&>([](Run& run, auto& name, auto& all) {
              run.write(name, {all.data(), all.data() + all.size()});
-             forgive_divergence(run);
            }))
-      .def("change", on_run<const RunSpec&>([](Run& run, const RunSpec& spec) {
-             run.change(spec.changes.at(0));
-             forgive_divergence(run);
-           }))
+      .def("change", as_change<const RunSpec&>(
+                         [](Run& run, const RunSpec& spec) { run.change(spec.changes.at(0)); }))
       .def("observe", on_run<>([](Run& run) {
              Observation observation = run.observe();
              return std::pair(std::move(observation.scalars), std::move(observation.arrays));

@@ -44,8 +44,7 @@ uint64_t Series::next_row(uint64_t step) const {
 
 void Series::take_row(uint64_t step, std::span<const double> scalars) {
   const size_t width = 1 + scalars.size();
-  if (!rows.empty() && rows[rows.size() - width] == static_cast<double>(step))
-    rows.resize(rows.size() - width);
+  if (ends_at(step, width)) rows.resize(rows.size() - width);
   rows.push_back(static_cast<double>(step));
   rows.insert(rows.end(), scalars.begin(), scalars.end());
 }

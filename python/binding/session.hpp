@@ -25,6 +25,10 @@ struct Series final : Observer {
   [[nodiscard]] uint64_t next_row(uint64_t step) const override;
   /// Replaces an earlier row of this step.
   void take_row(uint64_t step, std::span<const double> scalars) override;
+  /// Whether the last row, of this many values, is of this step.
+  [[nodiscard]] bool ends_at(uint64_t step, size_t width) const {
+    return !rows.empty() && rows[rows.size() - width] == static_cast<double>(step);
+  }
 
   std::optional<uint64_t> every;  ///< none while it takes no rows
   std::vector<double> rows;

@@ -136,6 +136,15 @@ def test_a_finished_model_stops_until_it_is_changed():
     assert sim.run(1000)["trees"].iloc[-1] == 0 and sim.steps < 30
 
 
+def test_a_stored_row_shows_a_change_at_its_step(spots):
+    spots.run(5)
+    spots.paint("v", 0.5, x=5, y=5, radius=9)
+    painted = spots.observables["mean_v"]
+    spots.step(2)
+    spots.save("saved")
+    assert tessera.open("saved").series["mean_v"][5] == pytest.approx(painted, rel=1e-6)
+
+
 def test_a_saved_folder_repeats_and_resumes(spots, command):
     spots.run(10, every=5)
     spots.set(feed=0.03)
