@@ -234,7 +234,7 @@ class EdgeListParser {
       largest_later_id_ = std::max(largest_later_id_, parse_count(id).value_or(0));
       has_later_number_ = true;
     }
-    if (layout_.integer_ids && !seen_other_id_ && !is_integer_id(id)) {
+    if (layout_.integer_ids && !seen_other_id_ && !is_integer_id(id) && !integer_behind(id)) {
       seen_other_id_ = true;
       builder_.note(fmt::format("line {} has the id {} among integers; took it as a node",
                                 reader_.number(), excerpt(id)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <tuple>
 
 #include "host/base/error.hpp"
@@ -38,6 +39,14 @@ std::uint64_t sort_key(std::string_view id, bool numeric) {
 bool is_integer_id(std::string_view id) {
   if (id.starts_with('-')) id.remove_prefix(1);
   return !id.empty() && std::all_of(id.begin(), id.end(), is_digit);
+}
+
+std::optional<std::string> integer_behind(std::string_view id) {
+  if (is_plain_integer(id)) return std::string(id);
+  const auto number =
+      id.find_first_of(".+", 1) != std::string_view::npos ? parse_number(id) : std::nullopt;
+  if (!number || !(std::abs(*number) < 1e15) || *number != std::floor(*number)) return std::nullopt;
+  return std::to_string(static_cast<std::int64_t>(*number));
 }
 
 std::uint32_t NodeIds::index_of(std::string_view id) {

@@ -11,6 +11,8 @@ inline constexpr std::uint64_t most_nodes = 0xFFFFFFFE;
 
 /// Digits of any length, after an optional minus.
 [[nodiscard]] bool is_integer_id(std::string_view id);
+/// The integer that an id such as 7.0, 7.000e+00 or R's 1e+05 stands for.
+[[nodiscard]] std::optional<std::string> integer_behind(std::string_view id);
 
 /// Numbers ids in the order in which they first appear.
 class NodeIds {

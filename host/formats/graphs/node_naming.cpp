@@ -1,7 +1,6 @@
 // How the ids in a file become those of the graph, and give the nodes their numbers.
 #include <fmt/format.h>
 
-#include <cmath>
 #include <map>
 #include <utility>
 
@@ -12,15 +11,6 @@ namespace tessera::host {
 namespace {
 
 constexpr std::string_view second_mode_prefix = "right:";
-
-// The integer that an id such as 7.0, 7.000e+00 or R's 1e+05 stands for.
-std::optional<std::string> integer_behind(std::string_view id) {
-  if (is_plain_integer(id)) return std::string(id);
-  const auto number =
-      id.find_first_of(".+", 1) != std::string_view::npos ? parse_number(id) : std::nullopt;
-  if (!number || !(std::abs(*number) < 1e15) || *number != std::floor(*number)) return std::nullopt;
-  return std::to_string(static_cast<std::int64_t>(*number));
-}
 
 std::string_view without_mode(std::string_view id) {
   return id.substr(id.starts_with(second_mode_prefix) ? second_mode_prefix.size() : 0);

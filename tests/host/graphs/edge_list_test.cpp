@@ -90,6 +90,7 @@ TEST(EdgeList, DropsNothingSilently) {
   std::string path;
   for (int i = 0; i < 20; ++i) path += std::to_string(i) + " " + std::to_string(i + 1) + "\n";
   EXPECT_THAT(graph_of(path + "3 1O\n"), has_note("line 21 has the id '1O' among integers"));
+  EXPECT_THAT(graph_of(path + "3 1e+05\n"), testing::Not(has_note("among integers")));
 }
 
 TEST(EdgeList, NamesTheBrokenLine) {

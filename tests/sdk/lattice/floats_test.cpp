@@ -52,6 +52,23 @@ TEST_P(Floats, ResultsAtTheEdgeOfTheNormalRangeAreFlushedAlike) {
   EXPECT_TRUE(same_cells(run.field("functions"), baseline.field("functions")));
 }
 
+TEST_P(Floats, TheLaplacianOfNinePointsErrsAlikeInAllDirections) {
+  const ModelRun run(rule("arithmetic"), {{"size", "9"}}, options());
+  std::vector<double> curved;
+  for (int y = 0; y < 9; ++y) {
+    for (int x = 0; x < 9; ++x) curved.push_back(x * x * y * y + x * x * x * x);
+  }
+  run.write("b", std::vector<double>(curved.size(), 1));
+  run.write("curved", curved);
+  run->step(1);
+  curved = run.field("curved");
+  // On a quartic, it is lap + lap(lap) / 12.
+  for (int y = 1; y < 8; ++y) {
+    for (int x = 1; x < 8; ++x)
+      EXPECT_NEAR(curved[9 * y + x], 14 * x * x + 2 * y * y + 32.0 / 12, 1e-4) << x << " " << y;
+  }
+}
+
 TEST_P(Floats, TheCallersFloatModeIsRestored) {
   const ModelRun run(rule("fuse"), {{"size", "16"}}, options());
   run->step(3);

@@ -77,7 +77,7 @@ struct Arithmetic {
   static constexpr int steps_per_pass = 1;
   static constexpr int columns_per_lane = 1;
   struct Cell {
-    float a, b, product, fused, sum, quotient, functions;
+    float a, b, product, fused, sum, quotient, functions, curved;
   };
 
   static void describe(tessera::Describe<Arithmetic>& model) {
@@ -89,6 +89,7 @@ struct Arithmetic {
     model.field(&Cell::sum, "sum");
     model.field(&Cell::quotient, "quotient");
     model.field(&Cell::functions, "functions");
+    model.field(&Cell::curved, "curved");
   }
 
   TESSERA_RULE Cell start(tessera::Site /*site*/) const { return {}; }
@@ -98,7 +99,14 @@ struct Arithmetic {
     const float b = cells.centre().b;
     const float functions = tessera::exp(-b) + tessera::log(b) + tessera::sin(b) * tessera::cos(a) +
                             tessera::atan(a) + tessera::sqrt(b);
-    return {a, b, a * b, tessera::fma(a, b, -0x1p-125F), a - 0x1p-125F, a / b, functions};
+    return {a,
+            b,
+            a * b,
+            tessera::fma(a, b, -0x1p-125F),
+            a - 0x1p-125F,
+            a / b,
+            functions,
+            cells.laplacian9(&Cell::curved)};
   }
 };
 

@@ -2,6 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <bit>
+
+#include "tessera/lattice/rule/bit_cells.hpp"
+
 namespace tessera {
 namespace {
 
@@ -22,6 +26,18 @@ TEST(Planes, DoArithmeticOnEveryPairOfNumbers) {
       EXPECT_EQ(first_cell_of(first + digits_of<2>(b % 4)), a + b % 4);
       EXPECT_EQ(first_cell_of(counted(first, b % 2, b / 8)), (a + b % 2 - b / 8) % 16);
     }
+  }
+}
+
+TEST(Neighbours, AreCountedInEveryArrangement) {
+  constexpr uint32_t kSides = 0b01011010;
+  for (uint32_t bits = 0; bits < 256; ++bits) {
+    const auto at = [bits](int place) { return bits >> place & 1U; };
+    const Neighbours<uint32_t> near{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
+    EXPECT_EQ(near.any4(), (bits & kSides) != 0);
+    EXPECT_EQ(near.any8(), bits != 0);
+    EXPECT_EQ(first_cell_of(near.count4()), std::popcount(bits & kSides));
+    EXPECT_EQ(first_cell_of(near.count8()), std::popcount(bits));
   }
 }
 

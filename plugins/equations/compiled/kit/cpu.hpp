@@ -52,12 +52,7 @@ int fill_rows(RowKernels& rows, const equations::Convolvers& convolvers) {
   });
   if constexpr (kMeasuresResults<Rule> || kMeasuresSources<Rule>)
     rows.measure = measure_row_as<Rule, isa>;
-  rows.measures_sources = kMeasuresSources<Rule>;
-  rows.on_line = kOnLine<Rule>;
-  rows.members = kMemberPlaces<State<Rule>>.member;
-  rows.widest = Sizes::kWidest;
-  rows.pitch = Sizes::kPitch;
-  rows.grain = Sizes::kGrain;
+  describe_rows<Rule>(rows);
   return Sizes::kDepth;
 }
 

@@ -128,12 +128,7 @@ struct CpuKernels {
       constexpr bool kSeesTheTurn = kTurns && kMeasuresSources<Rule>;
       rows.measure_turned = measure_row<Rule, kSeesTheTurn>;
     }
-    rows.measures_sources = kMeasuresSources<Rule>;
-    rows.on_line = kOnLine<Rule>;
-    rows.members = kMemberPlaces<State<Rule>>.member;
-    rows.widest = Sizes::kWidest;
-    rows.pitch = Sizes::kPitch;
-    rows.grain = Sizes::kGrain;
+    describe_rows<Rule>(rows);
     return rows;
   }
 

@@ -37,6 +37,17 @@ struct TileSizes {
       kWidest + (divide_up(2 * kLargestRadius<Rule>, kTileGrain) | 1) * kTileGrain;
 };
 
+/// Fills in all but the kernels themselves.
+template <class Rule>
+void describe_rows(RowKernels& rows) {
+  rows.measures_sources = kMeasuresSources<Rule>;
+  rows.on_line = kOnLine<Rule>;
+  rows.members = kMemberPlaces<State<Rule>>.member;
+  rows.widest = TileSizes<Rule>::kWidest;
+  rows.pitch = TileSizes<Rule>::kPitch;
+  rows.grain = TileSizes<Rule>::kGrain;
+}
+
 template <int kPitch>
 struct RowWords {
   const std::uint32_t* row;
