@@ -76,7 +76,8 @@ class Brick {
       std::uint32_t parent = Nodes::parent_in(own);
       TESSERA_UNROLL
       for (int hop = 0; hop < kHops; ++hop) parent = Nodes::parent_in(forest().read(parent));
-      nodes_[node] = Nodes::with_parent(own, parent);
+      // Others may read this word meanwhile: its old parent and its new one are both ancestors.
+      *static_cast<volatile std::uint32_t*>(nodes_ + node) = Nodes::with_parent(own, parent);
     }
     std::uint32_t slot =
         fetch_add(totals_.queued, tessera::popcount(up_.links) + tessera::popcount(front_.links));
