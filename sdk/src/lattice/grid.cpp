@@ -111,11 +111,10 @@ std::uint64_t* Grid::fresh_words(std::size_t count) {
   return static_cast<std::uint64_t*>(words_.get());
 }
 
-const std::uint64_t* Grid::fetch_words(std::size_t count, bool soon_ready) {
+const std::uint64_t* Grid::fetch_words(std::size_t count) {
   if (queue_->on_host()) return static_cast<const std::uint64_t*>(words_.get());
   fetched_.resize(count);
-  // A copy to pageable memory that had to wait long would hold up other threads' calls.
-  if (!soon_ready) queue_->wait();
+  queue_->wait();  // a copy to pageable memory that had to wait would hold up other threads' calls
   queue_->copy(fetched_.data(), words_.get(), count * sizeof(std::uint64_t));
   queue_->wait();
   return fetched_.data();
@@ -231,9 +230,7 @@ Partials Grid::advance(const Trip& trip, RowRange own) {
     pass.skip(1, pass.steps);
   }
 
-  constexpr std::size_t kBytesOfBriefTrip = 8U << 20;
-  const std::uint64_t* const fetched = fetch_words(
-      pass.measures() ? all_words : kStopWords, trip.steps == 1 && capacity_ <= kBytesOfBriefTrip);
+  const std::uint64_t* const fetched = fetch_words(pass.measures() ? all_words : kStopWords);
   if (const Stop stop = stop_in(fetched); stop.faults != 0) {
     for (const Pass& taken : passes) {
       if (taken.step == stop.pass_step) explain(stop, {trip.rule, taken});

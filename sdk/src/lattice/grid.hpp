@@ -88,7 +88,7 @@ class Grid {
  private:
   /// That many words of zeros, and then their values in main memory.
   std::uint64_t* fresh_words(std::size_t count);
-  const std::uint64_t* fetch_words(std::size_t count, bool soon_ready = false);
+  const std::uint64_t* fetch_words(std::size_t count);
   [[nodiscard]] Job job_for(const Trip& trip) const;
   /// Puts the trip's patches into the back end's memory.
   void bring_patches(const Trip& trip, Job& job);
