@@ -57,9 +57,9 @@ struct Columns {
 template <class Real, cpu::Isa isa>
 class RowConvolver {
   using Vector = Reals<Real, isa>;
-  /// Their sums, the cells and a weight fill 16 registers.
+  /// Their sums, the cells and a weight fill the 16 or 32 registers.
   static constexpr int kDistances = 6;
-  static constexpr int kVectors = 2;
+  static constexpr int kVectors = isa == cpu::Isa::avx512 ? 4 : 2;
   static constexpr int kCells = kVectors * Vector::kLanes;
 
  public:
