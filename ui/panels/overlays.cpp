@@ -64,7 +64,7 @@ void help_row(const std::string& key, const std::string& text) {
 
 host::Seconds hang_time() {
   static const char* const given = std::getenv("TESSERA_HANG_SECONDS");
-  return host::Seconds(host::parse_number(given != nullptr ? given : "").value_or(10));
+  return host::Seconds(host::parse_number(host::text_or_empty(given)).value_or(10));
 }
 
 bool begin_popup(Desk& desk, Popup popup) {

@@ -7,16 +7,14 @@
 
 #include "host/base/error.hpp"
 #include "host/catalog/discovery/catalog.hpp"
+#include "host/formats/text/words.hpp"
 
 namespace tessera::host {
 namespace {
 
 using std::filesystem::path;
 
-std::string variable_or_empty(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+std::string variable_or_empty(const char* name) { return text_or_empty(std::getenv(name)); }
 
 // The sources that a build folder was made from, as CMake noted them; empty if they are gone.
 path checkout_of(const path& build) {

@@ -116,7 +116,7 @@ FileStamp stamp_of(const std::filesystem::path& file) {
 
 Seconds probe_time_limit() {
   const char* text = std::getenv("TESSERA_PROBE_SECONDS");
-  const double seconds = parse_number(text != nullptr ? text : "").value_or(0);
+  const double seconds = parse_number(text_or_empty(text)).value_or(0);
   return Seconds(seconds > 0 ? seconds : 5);
 }
 

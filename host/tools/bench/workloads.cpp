@@ -56,7 +56,7 @@ Workload read_workload(const tessera_benchmark* abi, const std::string& model) {
       abi->every_step != 0,
       abi->memory_limit != 0 ? std::optional(abi->memory_limit) : std::nullopt,
       abi->runs,
-      abi->baseline != nullptr ? abi->baseline : "",
+      text_or_empty(abi->baseline),
       has_commands && abi->writes_results != 0,
       has_commands ? abi->ranks : 0};
 }
