@@ -1,8 +1,11 @@
+#include <sched.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "tessera/cuda/runtime.cuh"
@@ -91,6 +94,13 @@ Device& open_device(int index) {
   return devices[index] = device;
 }
 
+/// As when a launcher has bound a rank to one core.
+bool has_few_cores() {
+  constexpr int kFewestToSpare = 8;
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) < kFewestToSpare;
+}
+
 double free_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
@@ -135,7 +145,11 @@ cudaStream_t Stream::use() const {
 
 void Stream::wait() const {
   check(cudaGetLastError(), "launching a kernel");
-  check(cudaStreamSynchronize(use()), "running a kernel");
+  const cudaStream_t handle = use();
+  // The driver's own wait is quicker, but spins on a core that another thread may need for halos.
+  static const bool gives_way = has_few_cores();
+  while (gives_way && cudaStreamQuery(handle) == cudaErrorNotReady) std::this_thread::yield();
+  check(cudaStreamSynchronize(handle), "running a kernel");
 }
 
 void Stream::copy(void* target, const void* source, std::size_t bytes) const {
