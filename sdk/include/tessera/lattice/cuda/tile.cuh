@@ -53,9 +53,8 @@ class ThreadTile {
   static constexpr std::uint64_t kFaultyArrival = std::uint64_t{1} << 32;
   static constexpr bool kShortcut = kRows > TileShape<Rule>::kFewerRows;
   /// A loop without totals is short, and over two steps its rows are renamed rather than moved.
-  static constexpr bool kTakesPairs = TileShape<Rule>::kRows >
-                                          TileShape<Rule>::kFewerRows&& OnCells<Rule> &&
-                                      (kPlanes<Rule> > 1);
+  static constexpr bool kTakesPairs = (TileShape<Rule>::kRows > TileShape<Rule>::kFewerRows) &&
+                                      OnCells<Rule> && (kPlanes<Rule> > 1);
   static constexpr int kPacketWords = tessera::min(kColumns, 4);
 
   template <int kStage>
