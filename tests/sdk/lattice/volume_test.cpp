@@ -342,6 +342,20 @@ TEST_P(Volumes, AModeOfHeatDecaysAtItsExactRate) {
     ASSERT_NEAR(found[cell], decay * mode[cell], 2e-6);
 }
 
+// Only that cell overflows in the first step.
+TEST_P(Volumes, AnOverflowInAnyCellStopsTheRunAtItsOwnStep) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 24; ++trial) {
+    const VolumeCase size = with_sides({70 + trial % 2, 67, 9}, "periodic");
+    const ModelRun run(heat_template(), size.settings({{"boundary", "periodic"}}), options());
+    std::vector<double> cells = run.field("temperature");
+    cells[random() % cells.size()] = 3e38;
+    run.write("temperature", cells);
+    EXPECT_THAT(refusal([&] { run->step(trial % 3 == 0 ? 8 : 1); }),
+                testing::HasSubstr("infinite or NaN at step 1:"));
+  }
+}
+
 TESSERA_ON_EVERY_TARGET(Volumes);
 
 class HugeVolumes : public OnTarget {};

@@ -96,12 +96,15 @@ class VolumeThread {
 #pragma unroll
     for (int i = 0; i < kColumns; ++i)
       x_[i] = place_of(left_ + i, geometry.width, geometry.wraps_x());
+    const int column = wrap(left_, geometry.width);
 #pragma unroll
     for (int j = 0; j < kRows; ++j) {
       y_[j] = place_of(top_ + j, geometry.height, geometry.wraps_y());
-      first_word_[j] = y_[j] * static_cast<int>(geometry.row_words()) + wrap(left_, geometry.width);
+      first_byte_[j] = byte_of(y_[j], column);
     }
-    second_word_ = wrap(left_ + 1, geometry.width) - wrap(left_, geometry.width);
+    second_byte_ = 4U * (wrap(left_ + 1, geometry.width) - column);
+    prefetched_byte_ = byte_of(place_of(top_ + lane() % kRows, geometry.height, geometry.wraps_y()),
+                               lane() / kRows % kPlanes<Rule> * geometry.pitch + column);
     for_each_cell([&](int i, int j) {
       if (across.own.holds(left_ + i) && down.own.holds(top_ + j)) owned_ |= bit(i, j);
       if (geometry.fixes_column(x_[i]) || geometry.fixes_row(y_[j])) fixed_ |= bit(i, j);
@@ -114,7 +117,8 @@ class VolumeThread {
     const RowRange turns = slices_.widened(pass_.steps * kReach<Rule>);
     const RowRange plain = turns.within(plain_turns());
     Windows<0> windows[kDepth] = {};
-    Slice<0> ahead = load<false>(turns.first);
+    coming_ = source_slice(turns.first);
+    Slice<0> ahead = load_next<false>();
     for (int newest = turns.first; newest < turns.end;) {
 #pragma unroll 1
       while (plain.holds(newest)) take_turn<true>(windows, ahead, newest++);
@@ -145,9 +149,10 @@ class VolumeThread {
                                             int newest) {
     const int steps = kPlain ? kDepth : pass_.steps;
     Slice<0> slice = ahead;
-    ahead = load<kPlain>(newest + 1);
 #pragma unroll
     for (int step = 0; step < kDepth; ++step) {
+      // The later it is loaded, the longer the levels have its registers.
+      if (step == (kPlain ? kDepth - 1 : 0)) ahead = load_next<kPlain>();
       if (step == 0 || step < steps)
         slice = take_stages<kPlain>(windows[step], slice, step, newest - step * kReach<Rule>);
     }
@@ -179,22 +184,39 @@ class VolumeThread {
     return pass_.geometry.width % kColumns == 0;
   }
 
+  /// In a slice, which `cover_volume` keeps within 4 GiB.
+  __device__ __forceinline__ std::uint32_t byte_of(int y, int word) const {
+    return 4U * (y * static_cast<int>(pass_.geometry.row_words()) + word);
+  }
+  __device__ __forceinline__ const char* source_slice(int z) const {
+    return reinterpret_cast<const char*>(pass_.source_row(z * pass_.geometry.height));
+  }
+
+  /// Also has the cache fetch the slice after it, which goes on from the first past the last.
   template <bool kPlain>
-  __device__ __forceinline__ Slice<0> load(int z) const {
+  __device__ __forceinline__ Slice<0> load_next() {
+    const Slice<0> slice = load<kPlain>(coming_);
+    coming_ += slice_bytes_;
+    if (coming_ == source_end_) coming_ = reinterpret_cast<const char*>(pass_.source);
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(coming_ + prefetched_byte_));
+    return slice;
+  }
+
+  template <bool kPlain>
+  __device__ __forceinline__ Slice<0> load(const char* source) const {
     const Geometry& geometry = pass_.geometry;
-    const std::uint32_t* const source = pass_.source_row(z * geometry.height);
     CellWords<State<Rule>> words[kRows][kColumns];
     const auto read = [&](auto packet) {
       constexpr int kAtOnce = sizeof packet / 4;
 #pragma unroll
       for (int i = 0; i < kColumns; i += kAtOnce) {
-        const int beside = i == 0 ? 0 : second_word_;
+        const std::uint32_t beside = i == 0 ? 0 : second_byte_;
 #pragma unroll
         for (int line = 0; line < kRows * kPlanes<Rule>; ++line) {
           const int j = line / kPlanes<Rule>;
           const int plane = line % kPlanes<Rule>;
           packet = *reinterpret_cast<const decltype(packet)*>(
-              source + (first_word_[j] + plane * geometry.pitch + beside));
+              source + (first_byte_[j] + 4U * plane * geometry.pitch + beside));
 #pragma unroll
           for (int next = 0; next < kAtOnce; ++next) words[j][i + next][plane] = packet.word[next];
         }
@@ -212,22 +234,23 @@ class VolumeThread {
 
   template <bool kPlain>
   __device__ __forceinline__ void store(const Slice<0>& slice, int z) {
-    std::uint32_t* const target = pass_.target_row(z * pass_.geometry.height);
+    auto* const target = reinterpret_cast<char*>(pass_.target_row(z * pass_.geometry.height));
     const int pitch = pass_.geometry.pitch;
-    bool nan = false;
-    for_each_cell([&](int i, int j) { nan |= owns(i, j) & has_nan(slice.row[j].cell[i]); });
-    if (nan) faults_ |= kNanFault;
     const auto write = [&](auto packet) {
       constexpr int kAtOnce = sizeof packet / 4;
       for_each_cell([&](int i, int j) {
         if (i % kAtOnce != 0 || !owns(i, j)) return;
+        bool nan = false;
+#pragma unroll
+        for (int next = 0; next < kAtOnce; ++next) nan |= has_nan(slice.row[j].cell[i + next]);
+        if (nan) faults_ |= kNanFault;
 #pragma unroll
         for (int plane = 0; plane < kPlanes<Rule>; ++plane) {
 #pragma unroll
           for (int next = 0; next < kAtOnce; ++next)
             packet.word[next] = to_words(slice.row[j].cell[i + next])[plane];
-          const int word = first_word_[j] + (i == 0 ? 0 : second_word_);
-          *reinterpret_cast<decltype(packet)*>(target + (word + plane * pitch)) = packet;
+          const std::uint32_t byte = first_byte_[j] + (i == 0 ? 0 : second_byte_);
+          *reinterpret_cast<decltype(packet)*>(target + (byte + 4U * plane * pitch)) = packet;
         }
       });
     };
@@ -374,7 +397,7 @@ class VolumeThread {
   __device__ __forceinline__ void keep_fixed_cells(Slice<0>& slice, int z) const {
     const bool all = z >= 0 && pass_.geometry.fixes_slice(z);
     if (!all && fixed_ == 0) return;
-    const Slice<0> kept = load<false>(z);
+    const Slice<0> kept = load<false>(source_slice(z));
     for_each_cell([&](int i, int j) {
       if (all || (fixed_ & bit(i, j)) != 0) slice.row[j].cell[i] = kept.row[j].cell[i];
     });
@@ -477,8 +500,13 @@ class VolumeThread {
   int top_;
   int x_[kColumns];
   int y_[kRows];
-  int first_word_[kRows];  ///< in a slice
-  int second_word_;        ///< from the first of a row, since the grid may wrap between them
+  std::uint32_t first_byte_[kRows];
+  std::uint32_t second_byte_;  ///< from the first of a row, since the grid may wrap between them
+  std::uint32_t prefetched_byte_;  ///< the lanes share out their warp's rows and planes
+  const char* coming_;
+  const std::size_t slice_bytes_ = pass_.geometry.row_bytes() * pass_.geometry.height;
+  const char* const source_end_ =
+      reinterpret_cast<const char*>(pass_.source) + pass_.geometry.row_bytes() * pass_.held.count();
   int slot_;
   int ring_ = 0;  ///< where the newest slice is shown
   Accumulator<std::uint32_t> totals_[kDepth];
