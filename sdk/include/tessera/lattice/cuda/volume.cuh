@@ -20,7 +20,8 @@ struct Edges {
   static constexpr int kShown = kSeenPlanes<StageInput<Rule, kStage>>;
   static constexpr int kLineWords = cuda::kWarpLanes * Shape::kColumns;
   static constexpr int kSlotWords = kRows * kShown * kLineWords;
-  /// The last slot is for warps beyond a wall, whose own is filled for them.
+  /// Warps beyond a wall, whose own slots are filled for them, all write to the last, which nothing
+  /// reads. That is faster than a branch.
   static constexpr int kSliceWords = (Shape::kWarps + 1) * kSlotWords;
 
   TESSERA_RULE static constexpr bool holds(int j) {
